@@ -1,0 +1,1 @@
+"""Synthetic samples, and the list of downloadable corpora."""

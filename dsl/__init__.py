@@ -1,0 +1,1 @@
+"""The grammar language: from `.ag` text to a compiled grammar."""

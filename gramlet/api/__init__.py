@@ -1,0 +1,1 @@
+"""The public Python API, a module per job. `gramlet` exports its names."""

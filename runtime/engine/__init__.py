@@ -1,0 +1,1 @@
+"""The one chart parser and the one sampler."""
