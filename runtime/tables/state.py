@@ -15,6 +15,7 @@ class ChainState:
     the items, so none are stored.
     """
 
+    utterances: int  # so many nodes come first
     node_symbol: np.ndarray  # int32
     item_offsets: np.ndarray  # node n has items[item_offsets[n] : item_offsets[n + 1]]
     items: np.ndarray  # int32
