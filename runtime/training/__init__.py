@@ -1,0 +1,1 @@
+"""Driving chains: the schedule, the unit of work, and the vote."""
