@@ -1,0 +1,278 @@
+"""The syntax tree. Every node has a span, which takes no part in comparisons."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from gramlet.dsl.diagnostics import NOWHERE, Span
+
+
+@dataclass
+class Node:
+    span: Span = field(default=NOWHERE, compare=False, repr=False, kw_only=True)
+
+
+# Values
+
+
+@dataclass
+class Name(Node):
+    """A symbol, a param or a loop variable. It may hold indices, as `Colloc<n-1>` does."""
+
+    text: str
+
+
+@dataclass
+class String(Node):
+    text: str
+
+
+@dataclass
+class Number(Node):
+    value: float
+
+
+@dataclass
+class Offset(Node):
+    """`n + 1`"""
+
+    name: Name
+    amount: float
+
+
+@dataclass
+class List(Node):
+    items: tuple["Value", ...]
+
+
+@dataclass
+class Range(Node):
+    first: "Value"
+    last: "Value"
+
+
+Value = Name | String | Number | Offset | List | Range
+
+# Right-hand sides
+
+
+@dataclass
+class Alternative(Node):
+    items: tuple["Item", ...]
+    weight: Value | None = None
+
+
+@dataclass
+class Group(Node):
+    """Alternatives in parentheses."""
+
+    alternatives: tuple[Alternative, ...]
+
+
+@dataclass
+class AnyUnit(Node):
+    """`any of MEMBERS except EXCLUDED`"""
+
+    members: tuple[Value, ...] = ()
+    excluded: tuple[Value, ...] = ()
+
+
+@dataclass
+class Postfix(Node):
+    item: "Item"
+    operator: str  # ? + *
+
+
+@dataclass
+class Counted(Node):
+    """`X{least,most}`; `X{2}` has both the same, and `X{2,}` no `most`."""
+
+    item: "Item"
+    least: Value
+    most: Value | None
+
+
+Item = Name | String | Group | AnyUnit | Postfix | Counted
+
+
+@dataclass
+class Setting(Node):
+    """`discount=0` or, with a prior, `discount ~ beta(1, 1)`."""
+
+    name: Name
+    values: tuple[Value, ...]
+    prior: Name | None = None
+
+
+# Statements
+
+
+@dataclass
+class Rule(Node):
+    parent: Name
+    alternatives: tuple[Alternative, ...]
+    adapted: bool = False
+    settings: tuple[Setting, ...] = ()
+
+
+@dataclass
+class Param(Node):
+    name: Name
+    value: Value
+
+
+@dataclass
+class Import(Node):
+    file: String
+
+
+@dataclass
+class Loop(Node):
+    variable: Name
+    values: Value
+    body: tuple["Statement", ...]
+
+
+@dataclass
+class Start(Node):
+    """Outside CCG, the category is an atomic one, which names a symbol."""
+
+    category: "Category"
+
+
+@dataclass
+class Segment(Node):
+    symbols: tuple[Name, ...]
+
+
+@dataclass
+class Fixed(Node):
+    items: tuple[Item, ...]
+
+
+@dataclass
+class Marks(Node):
+    values: tuple[Value, ...]
+
+
+@dataclass
+class Edges(Node):
+    left: Name | String
+    right: Name | String
+
+
+@dataclass
+class Units(Node):
+    kind: Name
+
+
+@dataclass
+class Example(Node):
+    """`test accepts "..."`; in an inventory, with the meaning after a colon."""
+
+    verdict: Name
+    text: Name | String
+    meaning: "Term | None" = None
+
+
+@dataclass
+class Broken(Node):
+    """A statement that did not parse. What it may have defined is not reported as missing."""
+
+    names: tuple[str, ...]
+
+
+# CCG
+
+
+@dataclass
+class FunctionType(Node):
+    """`e -> t`"""
+
+    argument: "SemanticType"
+    result: "SemanticType"
+
+
+@dataclass
+class AtomicCategory(Node):
+    name: Name
+    feature: Name | String | None = None
+
+
+@dataclass
+class Functor(Node):
+    result: "Category"
+    slash: str
+    argument: "Category"
+
+
+@dataclass
+class Lambda(Node):
+    variables: tuple[Name, ...]
+    body: "Term"
+
+
+@dataclass
+class Call(Node):
+    function: "Term"
+    arguments: tuple["Term", ...]
+
+
+SemanticType = Name | FunctionType
+Category = AtomicCategory | Functor
+Term = Name | String | Lambda | Call  # a string is a constant that is no name, such as "3sg"
+
+
+@dataclass
+class Atom(Node):
+    name: Name
+    semantic_type: SemanticType
+
+
+@dataclass
+class Restriction(Node):
+    """`for f in cases`"""
+
+    variable: Name
+    values: Value
+
+
+@dataclass
+class LexicalType(Node):
+    name: Name
+    category: Category
+    term: Term
+    restrictions: tuple[Restriction, ...] = ()
+
+
+@dataclass
+class Entry(Node):
+    form: Name | String
+    category: Category
+    term: Term
+
+
+@dataclass
+class Syllables(Node):
+    """`syllables vowels "aeiou" onset 1`: any names, each with a value."""
+
+    options: tuple[tuple[Name, Value], ...]
+
+
+@dataclass
+class Spelling(Node):
+    alternatives: tuple[Alternative, ...]
+
+
+CcgStatement = Atom | LexicalType | Entry | Syllables | Spelling
+Declaration = Param | Import | Start | Segment | Fixed | Marks | Edges | Units | Example
+Statement = Rule | Loop | Declaration | CcgStatement | Broken
+
+
+def walk(tree: object) -> Iterator[Node]:
+    """The nodes in and under a node or a tuple of nodes, parents first."""
+    if isinstance(tree, Node):
+        yield tree
+        tree = tuple(part for name, part in vars(tree).items() if name != "span")
+    if isinstance(tree, tuple):
+        for part in tree:
+            yield from walk(part)
