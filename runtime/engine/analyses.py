@@ -1,0 +1,133 @@
+"""A chain's state as trees, yields and dishes."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from gramlet.runtime.engine.counts import NODE
+from gramlet.runtime.engine.native.buffers import zeros
+from gramlet.runtime.engine.planning.program import planner_of
+from gramlet.runtime.engine.planning.slots import NONE, implied_rules
+from gramlet.runtime.engine.reading import OPENED, forest_of
+from gramlet.runtime.engine.rebuild import Forest
+from gramlet.runtime.tables.state import ChainState
+from gramlet.runtime.tables.tables import Tables
+from gramlet.runtime.tables.tree import Tree
+
+Rules = tuple[int, ...]  # a whole tree in preorder, with the labels of its tables written out
+
+
+class Dish(NamedTuple):
+    symbol: int
+    units: tuple[int, ...]
+    customers: int
+    tables: int
+
+
+class Event(NamedTuple):
+    """A symbol begins, or is complete, when so many of a tree's rules have been read."""
+
+    symbol: int
+    rule: int
+    begins: bool
+    read: int
+
+
+class Analyses:
+    """Node u is the analysis of utterance u; the tables follow. Without a state there are none."""
+
+    def __init__(self, tables: Tables, state: ChainState | None) -> None:
+        self.tables = tables
+        self.utterances = state.utterances if state else 0
+        self.forest, self.text = Forest(zeros(0, NODE), zeros(0, "i4"), 0, 0), np.zeros(0, np.int32)
+        if state:
+            self.forest, self.text = forest_of(planner_of(tables), state)
+        self._discounts = state.discounts if state else np.zeros(0)
+
+    @cached_property
+    def customers(self) -> np.ndarray:
+        """Per node."""
+        items = self.forest.items[:]
+        return np.bincount(~items[items < 0], minlength=self.forest.used_nodes)
+
+    def units(self, node: int) -> tuple[int, ...]:
+        start, length = self.forest.nodes["start"][node], self.forest.nodes["length"][node]
+        return tuple(self.text[start : start + length].tolist())
+
+    def tree(self, node: int) -> Tree:
+        symbol = self.forest.nodes["symbol"][node] % len(self.tables.symbols)
+        return self.tree_of(int(symbol), self.rules([~node]))
+
+    def dishes(self) -> list[Dish]:
+        """Each yield of each adapted symbol, the most eaten first."""
+        dishes = [
+            Dish(symbol, units, int(self.customers[tables].sum()), len(tables))
+            for (symbol, units), tables in self._tables_of.items()
+        ]
+        return sorted(dishes, key=lambda dish: (-dish.customers, dish.symbol, dish.units))
+
+    def labels(self, symbol: int, units: Sequence[int]) -> Counter[Rules]:
+        """The labels of a dish, each with its customers less the discounts."""
+        weights: Counter[Rules] = Counter()
+        for table in self._tables_of.get((symbol, tuple(units)), ()):
+            discount = self._discounts[self.tables.symbol_family[symbol]]
+            weights[self.rules([~table])] += self.customers[table] - discount
+        return weights
+
+    def rules(self, items: Iterable[int]) -> Rules:
+        found, pending = [], list(items)[::-1]
+        while pending:
+            item = pending.pop()
+            if item < 0:
+                node = self.forest.nodes[~item]
+                pending += self.forest.items[node["first_item"] : node["end_item"]].tolist()[::-1]
+            elif item != OPENED:
+                found.append(item)
+        return tuple(found)
+
+    def events(self, root: int, rules: Rules) -> Iterator[Event]:
+        pending, read = [(root, NONE)], 0
+        while pending:
+            symbol, rule = pending.pop()
+            if rule != NONE:
+                yield Event(symbol, rule, False, read)
+                continue
+            implied = self._implied[symbol]
+            rule = rules[read] if implied == NONE else implied
+            yield Event(symbol, rule, True, read)
+            read += implied == NONE
+            pending.append((symbol, rule))
+            if not self.tables.rule_spells[rule]:
+                pending += [(child, NONE) for child in reversed(self.tables.children(rule))]
+
+    def tree_of(self, root: int, rules: Rules) -> Tree:
+        """The tree without its hidden symbols."""
+        tables = self.tables
+        children: list[Tree | str] = []
+        starts: list[int] = []
+        for symbol, rule, begins, _ in self.events(root, rules):
+            if begins:
+                starts.append(len(children))
+                if tables.rule_spells[rule]:
+                    children += [tables.units[unit] for unit in tables.children(rule)]
+                continue
+            start = starts.pop()
+            if not (starts and tables.hidden[symbol]):
+                children[start:] = [Tree(tables.symbols[symbol], tuple(children[start:]))]
+        (tree,) = children
+        assert isinstance(tree, Tree)
+        return tree
+
+    @cached_property
+    def _implied(self) -> list[int]:
+        return implied_rules(self.tables).tolist()
+
+    @cached_property
+    def _tables_of(self) -> dict[tuple[int, tuple[int, ...]], list[int]]:
+        found = defaultdict(list)
+        for table in range(self.utterances, self.forest.used_nodes):
+            found[int(self.forest.nodes["symbol"][table]), self.units(table)].append(table)
+        return dict(found)

@@ -1,0 +1,237 @@
+"""One Markov chain over the analyses of a corpus."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+
+from gramlet.runtime.engine import parameters
+from gramlet.runtime.engine.chart import LONGEST_STRING
+from gramlet.runtime.engine.counts import NODE, Counts
+from gramlet.runtime.engine.native.buffers import buffer, with_room, zeros
+from gramlet.runtime.engine.native.random import seeded
+from gramlet.runtime.engine.planning.program import planner_of
+from gramlet.runtime.engine.proposal import Scratch
+from gramlet.runtime.engine.reading import agenda_for, forest_of, mark_all_cuts, segment_flags
+from gramlet.runtime.engine.rebuild import Forest, empty_counts, rebuilt
+from gramlet.runtime.engine.sampler import CONTROL, WINDOW, Sampler, queue_nodes, resample_queue
+from gramlet.runtime.engine.snapshot import Snapshot
+from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.tables.state import ChainState
+from gramlet.runtime.tables.tables import Tables, Utterances
+
+Stop = Callable[[], bool] | None
+
+
+class SweepStatistics(NamedTuple):
+    log_probability: float  # of the analyses and their seating, given the parameters
+    acceptance: float
+    relabel_acceptance: float  # 1 if there was nothing to relabel
+    tables: int
+
+
+class UnderivableError(GramletError):
+    """Some utterances have no analysis."""
+
+    def __init__(self, utterances: np.ndarray) -> None:
+        super().__init__(f"the grammar cannot derive utterance {utterances[0] + 1}")
+        self.utterances = utterances
+
+
+def check_lengths(utterances: Utterances) -> int:
+    """The greatest length, once all are known to be within the limits."""
+    lengths = np.diff(utterances.offsets)
+    if (wrong := np.flatnonzero((lengths < 1) | (lengths > LONGEST_STRING))).size:
+        raise GramletError(
+            f"utterance {wrong[0] + 1} has {lengths[wrong[0]]:,} units; "
+            f"it must have from 1 to {LONGEST_STRING:,}"
+        )
+    return int(lengths.max(initial=0))
+
+
+class Chain:
+    """Made by `start` or `restore`. One thread at a time may use it."""
+
+    def __init__(
+        self, tables: Tables, text: np.ndarray, forest: Forest, utterances: int, relabel: bool
+    ) -> None:
+        self.tables = tables
+        self.sweeps = 0
+        self._planner = planner = planner_of(tables)
+        self._utterances = utterances
+        tops = forest.nodes["symbol"][:utterances]
+        self._roots = buffer(tops - len(tables.symbols))
+        program = planner.program(np.r_[np.unique(tops), planner.adapted].astype(int))
+        self._levels = sorted(set(program.slots["level"].tolist()) - {0}, reverse=True) * relabel
+        longest = int(forest.nodes["length"][:utterances].max())
+        self._agenda = agenda_for(planner, longest)
+        control = zeros(1, CONTROL)
+        control[0] = (planner.growth, planner.levels, WINDOW, False, 0, 0)
+        counts, scratch = empty_counts(planner, text), Scratch.of(len(self._agenda))
+        self._sampler = Sampler(program, counts, Snapshot.of(program), scratch, seeded(0), control)
+        self._families = parameters.families_of(planner, None)
+        self._symbol_family = buffer(tables.symbol_family, np.int32)
+        self._sizes = zeros(len(text) + 1, parameters.SIZE)
+        self._queue = zeros(0, "i4")
+        self._forest = forest  # what the counts were last built from
+
+    @classmethod
+    def start(
+        cls,
+        tables: Tables,
+        utterances: Utterances,
+        seed: int,
+        *,
+        init: Literal["batch", "incremental"] = "batch",
+        relabel: bool = True,
+    ) -> Self:
+        """Draw first analyses: each from the prior (batch), or given those before it."""
+        check_lengths(utterances)
+        count = len(utterances)
+        nodes = zeros(count, NODE)
+        nodes["symbol"][:] = planner_of(tables).top(utterances.roots)
+        nodes["start"][:], nodes["length"][:] = utterances.offsets[:-1], np.diff(utterances.offsets)
+        chain = cls(
+            tables, utterances.units, Forest(nodes, zeros(0, "i4"), count, 0), count, relabel
+        )
+        chain._sampler.random[:] = seeded(seed)
+        chain._rebuild()
+        chain._sampler.control["apart"][0] = init == "batch"
+        chain._resample(0, None)
+        chain._sampler.control["apart"][0] = False
+        if (
+            failed := np.flatnonzero(
+                chain._counts.nodes["end_item"][:count] == chain._counts.nodes["first_item"][:count]
+            )
+        ).size:
+            raise UnderivableError(failed)
+        chain._tidy()
+        return chain
+
+    @classmethod
+    def restore(cls, tables: Tables, state: ChainState, *, relabel: bool = True) -> Self:
+        """Go on from `state` exactly as the chain that made it would."""
+        forest, text = forest_of(planner_of(tables), state)
+        chain = cls(tables, text, forest, state.utterances, relabel)
+        chain.sweeps = state.sweeps
+        chain._sampler.random[0] = state.random_state
+        chain._families = parameters.families_of(chain._planner, state)
+        chain._rebuild()
+        chain._forest = forest._replace(items=buffer(forest.items.copy()))  # it will be written to
+        return chain
+
+    @property
+    def discounts(self) -> np.ndarray:
+        return self._families["discount"].copy()
+
+    @property
+    def concentrations(self) -> np.ndarray:
+        return self._families["concentration"].copy()
+
+    def sweep(self, temperature: float = 1.0, stop: Stop = None) -> SweepStatistics | None:
+        """Resample every analysis, then every label, then the parameters.
+
+        If `stop()` turns true on the way, the chain is left as it was and None is returned.
+        """
+        random_state = self._sampler.random[0]
+        self._sampler.snapshot.power[0] = 1 / temperature
+        tallies = []
+        for level in [0, *self._levels]:
+            if (tally := self._resample(level, stop)) is None:
+                self._sampler.random[0] = random_state
+                self._rebuild()
+                return None
+            tallies.append(tally)
+        log_probability = self._update_parameters()
+        self._tidy()
+        self.sweeps += 1
+        tables = int(self._counts.use["nodes"][0]) - self._utterances
+        return SweepStatistics(log_probability, _rate(tallies[:1]), _rate(tallies[1:]), tables)
+
+    def state(self) -> ChainState:
+        forest = self._current_forest()
+        nodes = forest.nodes[: forest.used_nodes]
+        offsets = np.r_[nodes["first_item"], forest.used_items].astype(np.int64)
+        return ChainState(
+            utterances=self._utterances,
+            node_symbol=nodes["symbol"] % len(self.tables.symbols),
+            item_offsets=offsets - offsets[0],
+            items=forest.items[offsets[0] : offsets[-1]].copy(),
+            discounts=self.discounts,
+            concentrations=self.concentrations,
+            random_state=int(self._sampler.random[0]),
+            sweeps=self.sweeps,
+        )
+
+    def cuts(self, symbols: Sequence[int]) -> np.ndarray:
+        """For each unit, whether a segment starts there: an outermost node of `symbols`, or a run
+        of units under none."""
+        segments = segment_flags(self.tables, symbols)
+        cuts = zeros(len(self._counts.text) + 1, bool)
+        mark_all_cuts(
+            self._sampler.program, self._current_forest(), self._roots, self._agenda, segments, cuts
+        )
+        return cuts[:-1]
+
+    @property
+    def _counts(self) -> Counts:
+        return self._sampler.counts
+
+    def _current_forest(self) -> Forest:
+        nodes, items, _ = self._counts.use[0].item()
+        return Forest(self._counts.nodes, self._counts.items, nodes, items)
+
+    def _resample(self, level: int, stop: Stop) -> tuple[int, int] | None:
+        """Resample the utterances or one level of tables. Returns proposals and acceptances."""
+        control = self._sampler.control
+        control["proposed"][0] = control["accepted"][0] = 0
+        self._queue = with_room(self._queue, int(self._counts.use["nodes"][0]) + 1)
+        size = queue_nodes(self._sampler, self._queue, self._utterances, level)
+        done = 0
+        while (done := resample_queue(self._sampler, self._queue, done, size)) < size:
+            if stop and stop():
+                return None
+            self._make_room(int(self._counts.nodes["length"][self._queue[done]]))
+        return int(control["proposed"][0]), int(control["accepted"][0])
+
+    def _make_room(self, length: int) -> None:
+        counts, more = self._counts, 2 * self._planner.growth * length
+        nodes, items, choices = counts.use[0].item()
+        counts = counts._replace(
+            nodes=with_room(counts.nodes, nodes + more, nodes),
+            items=with_room(counts.items, items + 2 * more, items),
+            choices=with_room(counts.choices, choices + more, choices),
+            trie=counts.trie.with_room(2 * self._planner.levels * length),
+        )
+        self._sampler = self._sampler._replace(
+            counts=counts, snapshot=self._sampler.snapshot.grown()
+        )
+
+    def _update_parameters(self) -> float:
+        counts, random = self._counts, self._sampler.random
+        self._queue = with_room(self._queue, int(counts.use["nodes"][0]))
+        seating = parameters.update_parameters(
+            counts, self._families, self._symbol_family, self._sizes, self._queue, random
+        )
+        groups, choices = self._planner.first_restaurant, 1 + len(self.tables.choice_group)
+        return seating + parameters.log_probability_of_rules(counts, groups, choices)
+
+    def _tidy(self) -> None:
+        """Rebuild from the current analyses, into the buffers that the last rebuild read."""
+        spare, self._forest = self._forest, self._current_forest()
+        counts = self._counts._replace(nodes=spare.nodes, items=spare.items)
+        self._sampler = self._sampler._replace(counts=counts)
+        self._rebuild()
+
+    def _rebuild(self) -> None:
+        parameters.give_to_urns(self._families, self._counts.urns)
+        program, draft = self._sampler.program, len(self._agenda)
+        counts = rebuilt(
+            self._planner, program, self._counts, self._forest, self._utterances, draft
+        )
+        self._sampler = self._sampler._replace(counts=counts)
+
+
+def _rate(tallies: list[tuple[int, int]]) -> float:
+    proposed = sum(tally[0] for tally in tallies)
+    return sum(tally[1] for tally in tallies) / proposed if proposed else 1.0

@@ -1,0 +1,1 @@
+"""What the kernels ask of Numba. Nothing here knows of grammars."""

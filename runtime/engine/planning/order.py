@@ -1,0 +1,172 @@
+"""Puts the slots in an order of evaluation, and proves what saves the chart work."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from gramlet.runtime.engine.planning.slots import ADAPTED, SPELLED, UNBOUNDED, Slot, Term
+from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.tables.graphs import components
+
+ALL_STARTS, ALL_ENDS = 1, 2  # a slot without either is needed for the whole string alone
+
+
+class Stage(NamedTuple):
+    """Slots that need each other, in groups that need each other from the same start position."""
+
+    groups: list[list[Slot]]
+    recursive: bool
+
+    @property
+    def slots(self) -> list[Slot]:
+        return [slot for group in self.groups for slot in group]
+
+    @property
+    def by_rows(self) -> bool:
+        """Whether a row must be finished before the next is begun. `X+` needs no such care."""
+        first, *others = self.slots
+        return bool(others) or first.children().count(first) > 1
+
+
+def stages(roots: list[Slot]) -> list[Stage]:
+    """Every slot under `roots`, children first, numbered and with its bounds on length."""
+    found = [_stage(component) for component in components(roots, Slot.children)]
+    for number, slot in enumerate(slot for stage in found for slot in stage.slots):
+        slot.number = number
+    for stage in found:
+        _bound_lengths(stage)
+    return found
+
+
+def left_recursive(group: list[Slot]) -> bool:
+    return len(group) > 1 or any(term.left is group[0] for term in group[0].terms)
+
+
+def _stage(component: list[Slot]) -> Stage:
+    if len(component) == 1 and component[0] not in component[0].children():
+        return Stage([component], recursive=False)
+    if any(slot.kind == ADAPTED for slot in component):
+        raise GramletError("the tables hold an adapted symbol that derives itself")
+    for slot in component:
+        slot.terms.sort(key=lambda term, slot=slot: term.right is slot)  # type: ignore[misc]
+    groups = _left_corner_groups(component, unary_only=False)
+    return Stage([_unary_order(group) for group in groups], recursive=True)
+
+
+def _left_corner_groups(slots: list[Slot], unary_only: bool) -> list[list[Slot]]:
+    members = set(slots)
+    return components(
+        slots,
+        lambda slot: [
+            term.left
+            for term in slot.terms
+            if term.left in members and not (unary_only and term.right)
+        ],
+    )
+
+
+def _unary_order(group: list[Slot]) -> list[Slot]:
+    ordered = _left_corner_groups(group, unary_only=True)
+    if any(rest or (slot, None) in (term[:2] for term in slot.terms) for slot, *rest in ordered):
+        raise GramletError("the tables hold a cycle of unary rules")
+    return [slot for (slot,) in ordered]
+
+
+def lengths(term: Term) -> tuple[int, int]:
+    if term.right is None:
+        return term.left.shortest, term.left.longest
+    return term.left.shortest + term.right.shortest, term.left.longest + term.right.longest
+
+
+def _bound_lengths(stage: Stage) -> None:
+    changed = True
+    while changed:
+        changed = False
+        for slot in stage.slots:
+            for shortest, longest in map(lengths, slot.terms):
+                changed |= stage.recursive and shortest < slot.shortest
+                slot.shortest = min(slot.shortest, shortest)
+                slot.longest = min(max(slot.longest, longest), UNBOUNDED)
+            if stage.recursive:
+                slot.longest = UNBOUNDED
+
+
+def needs(root: Slot) -> dict[Slot, int]:
+    """The slots under `root`, each with the spans for which it is needed."""
+    found, pending = {root: 0}, [root]
+    while pending:
+        parent = pending.pop()
+        need = found[parent]
+        for left, right, _, _ in parent.terms:
+            wanted = (
+                [(left, need | ALL_ENDS), (right, need | ALL_STARTS)] if right else [(left, need)]
+            )
+            for child, spans in wanted:
+                if child not in found or spans & ~found[child]:
+                    found[child] = found.get(child, 0) | spans
+                    pending.append(child)
+    return found
+
+
+def unambiguous(ordered: list[Stage]) -> set[Slot]:
+    """Slots that have one analysis of any string, such as `Letter+`: relabelling skips them."""
+    found: set[Slot] = set()
+    for stage in ordered:
+        found.update(stage.slots)
+        if not all(_forced(slot) and found.issuperset(slot.children()) for slot in stage.slots):
+            found.difference_update(stage.slots)
+    return found
+
+
+def _forced(slot: Slot) -> bool:
+    """Whether the length of a span settles both the term and where it splits."""
+    if slot.kind in (SPELLED, ADAPTED):
+        return slot.kind == SPELLED
+    ranges = sorted(map(lengths, slot.terms))
+    return all(first[1] < second[0] for first, second in pairwise(ranges)) and all(
+        right is None or left.shortest == left.longest or right.shortest == right.longest
+        for left, right, _, _ in slot.terms
+    )
+
+
+def heights(ordered: list[Stage]) -> tuple[dict[Slot, int], int]:
+    """How many adaptors nest in each slot, itself included; and the longest chain of unary terms."""
+    levels: dict[Slot, int] = {}
+    chains: dict[Slot, int] = {}
+    for stage in ordered:
+        slots = stage.slots
+        below = max(
+            (levels.get(child, 0) for slot in slots for child in slot.children()), default=0
+        )
+        for slot in slots:
+            levels[slot] = below + (slot.kind == ADAPTED)
+            unary = (chains[term.left] for term in slot.terms if term.right is None)
+            chains[slot] = 1 + max(unary, default=0)
+    return levels, max(chains.values(), default=0)
+
+
+def tries(ordered: list[Stage]) -> dict[Slot, int]:
+    """Slots that serve the same top symbols are always looked up together, so they share a trie."""
+    tops: dict[Slot, frozenset[int]] = {}
+    merged: dict[Slot, list[frozenset[int]]] = {}
+    for stage in reversed(ordered):
+        slots = stage.slots
+        above = {served for slot in slots for served in merged.pop(slot, [])}
+        served = (
+            above.pop() if len(above) == 1 else frozenset().union(*above or [[slots[0].number]])
+        )
+        for slot in slots:
+            tops[slot] = served
+            for child in slot.children():
+                merged.setdefault(child, []).append(served)
+    numbers: dict[frozenset[int], int] = {}
+    return {slot: numbers.setdefault(served, len(numbers)) for slot, served in tops.items()}
+
+
+def list_rules(slot: Slot) -> tuple[int, int] | None:
+    """The rules that stop and continue, if `slot` is a list `T -> X | X T` of unrelated items."""
+    if len(slot.terms) != 2 or slot.terms[1].right is not slot:
+        return None
+    stop, more = slot.terms
+    if stop[:2] != (more.left, None) or slot in needs(more.left):
+        return None
+    return stop.rule, more.rule

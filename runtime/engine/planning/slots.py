@@ -1,0 +1,118 @@
+"""Binarises the rules into slots, the quantities that the chart holds for every span."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from gramlet.runtime.tables.tables import Tables
+
+BRANCHING, SPELLED, ADAPTED = range(3)
+NONE = -1
+CERTAIN = 0  # the choice of probability 1; the choices of the tables follow it, from 1
+UNBOUNDED = 1 << 28
+
+
+class Term(NamedTuple):
+    """One summand of a slot: the probability of `choice`, times `left`, times `right` if any."""
+
+    left: "Slot"
+    right: "Slot | None" = None
+    choice: int = CERTAIN
+    rule: int = NONE  # the item that it leaves in an analysis
+
+
+@dataclass(eq=False, slots=True)
+class Slot:
+    """A sum of terms, or the rules that spell units, or an adaptor's cache plus one term."""
+
+    kind: int = BRANCHING
+    symbol: int = NONE  # for a spelled or an adapted slot
+    terms: list[Term] = field(default_factory=list)
+    spellings: list[int] = field(default_factory=list)
+    shortest: int = UNBOUNDED
+    longest: int = 0
+    number: int = NONE  # in the order of evaluation
+
+    def children(self) -> list["Slot"]:
+        return [child for term in self.terms for child in term[:2] if child is not None]
+
+
+def implied_rules(tables: Tables) -> np.ndarray:
+    """For each symbol, its only rule if that is certain and spells nothing, or else NONE."""
+    rules = np.bincount(tables.rule_parent, minlength=len(tables.symbols))
+    group = tables.choice_group[tables.rule_choice]
+    certain = np.bincount(tables.choice_group)[group] == 1
+    implied = np.flatnonzero(certain & (rules[tables.rule_parent] == 1) & ~tables.rule_spells)
+    found = np.full(len(tables.symbols), NONE, np.int32)
+    found[tables.rule_parent[implied]] = implied
+    return found
+
+
+class Binarised:
+    """The slot of each symbol, and of its body: what lies under the cache of an adapted one."""
+
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self._offsets = tables.rule_offsets.tolist()
+        self._children = tables.rule_children.tolist()
+        self._choices = (tables.rule_choice + 1).tolist()
+        self._pairs: dict[tuple[Slot, Slot], Slot] = {}
+        self._implied = implied_rules(tables).tolist()
+        self.adapted = np.flatnonzero(tables.symbol_family >= 0).tolist()
+        self.adapted.sort(key=tables.symbol_family.tolist().__getitem__)
+        self.bodies = [Slot(symbol=symbol) for symbol in range(len(tables.symbols))]
+        self.slots = list(self.bodies)
+        for symbol in self.adapted:
+            self.slots[symbol] = Slot(ADAPTED, symbol)
+        aliases = self._share_slots()
+        self._add_rules(aliases)
+        for opening, symbol in enumerate(self.adapted, start=1 + len(tables.choice_group)):
+            self.slots[symbol].terms.append(Term(self.bodies[symbol], choice=opening))
+
+    def children(self, rule: int) -> list[int]:
+        return self._children[self._offsets[rule] : self._offsets[rule + 1]]
+
+    def _share_slots(self) -> dict[int, int]:
+        """A body that can only be one other symbol needs no slot of its own."""
+        aliases = {
+            symbol: self.children(rule)[0]
+            for symbol, rule in enumerate(self._implied)
+            if rule != NONE and len(self.children(rule)) == 1
+        }
+        for symbol, target in aliases.items():
+            for _ in aliases:  # bounded, in case damaged tables hold a unary cycle
+                if target not in aliases or self.slots[target].kind == ADAPTED:
+                    break
+                target = aliases[target]
+            self.bodies[symbol] = self.slots[target]
+            if self.slots[symbol].kind != ADAPTED:
+                self.slots[symbol] = self.slots[target]
+        return aliases
+
+    def _add_rules(self, aliases: dict[int, int]) -> None:
+        spellings = defaultdict(list)
+        rules = zip(self.tables.rule_parent.tolist(), self.tables.rule_spells.tolist(), strict=True)
+        for rule, (parent, spells) in enumerate(rules):
+            if spells:
+                spellings[parent].append(rule)
+            elif parent not in aliases:
+                self.bodies[parent].terms.append(self._term(rule, rule == self._implied[parent]))
+        for parent, spelling_rules in spellings.items():
+            slot = self.bodies[parent]
+            if slot.terms:
+                slot = Slot(symbol=parent)
+                self.bodies[parent].terms.append(Term(slot))
+            lengths = [len(self.children(rule)) for rule in spelling_rules]
+            slot.kind, slot.spellings = SPELLED, spelling_rules
+            slot.shortest, slot.longest = min(lengths), max(lengths)
+
+    def _term(self, rule: int, implied: bool) -> Term:
+        """`A -> B C D` is B times a slot for `C D`, which every rule that ends so shares."""
+        first, *rest = (self.slots[child] for child in self.children(rule))
+        right = rest.pop() if rest else None
+        while right and rest:
+            pair = (rest.pop(), right)
+            right = self._pairs.setdefault(pair, Slot(terms=[Term(*pair)]))
+        return Term(first, right) if implied else Term(first, right, self._choices[rule], rule)

@@ -1,0 +1,234 @@
+"""Takes analyses out of the counts and draws new ones, with the weights that keep this exact.
+
+A new analysis is drawn from the snapshot chart, top down and left to right, and is counted as it
+is drawn. An adapted node chooses its table by the counts of that moment, not of the snapshot, so
+it can join a table that the same analysis opened: without that, `ab ab` is all but unreachable.
+
+This is sequential importance sampling. The ratio of an analysis's true probability to its proposal
+probability is, up to a constant, a product over its nodes of (weight now) / (weight in the
+snapshot). The old analysis leaves right to left, so each of its nodes sees the very counts that it
+would see if it were drawn; they are noted, and compared once the chart is filled.
+"""
+
+import math
+from typing import NamedTuple
+
+from gramlet.runtime.engine.chart import as_scaled, cell
+from gramlet.runtime.engine.counts import (
+    Counts,
+    add_node,
+    count_choice,
+    find_choice,
+    probability,
+    seat,
+    table_at,
+    weight,
+)
+from gramlet.runtime.engine.native.buffers import Buffer, Record, record, zeros
+from gramlet.runtime.engine.native.jit import inline, kernel
+from gramlet.runtime.engine.native.random import uniform
+from gramlet.runtime.engine.planning.program import Program
+from gramlet.runtime.engine.planning.slots import BRANCHING, NONE, SPELLED
+from gramlet.runtime.engine.snapshot import Snapshot, choose_term, tempered
+
+TASK = record(slot="i4", start="i4", end="i4")
+RULE_NOTE = record(choice="i8", probability="f8")
+TABLE_NOTE = record(slot="i4", start="i4", end="i4", cached="f8", opening="f8")
+
+Ratio = tuple[float, float]  # a factor, and the logarithm of another: long lines overflow a float
+
+
+class Scratch(NamedTuple):
+    agenda: Buffer
+    rule_notes: Buffer
+    table_notes: Buffer
+
+    @classmethod
+    def of(cls, nodes: int) -> "Scratch":
+        return cls(zeros(nodes, TASK), zeros(nodes, RULE_NOTE), zeros(nodes, TABLE_NOTE))
+
+
+@inline
+def push(agenda: Buffer, depth: int, slot: int, start: int, end: int) -> int:
+    task = agenda[depth]
+    task.slot, task.start, task.end = slot, start, end
+    return depth + 1
+
+
+@inline
+def pop(agenda: Buffer, depth: int) -> tuple[int, int, int, int]:
+    task = agenda[depth - 1]
+    return depth - 1, task.slot, task.start, task.end
+
+
+@inline
+def _times(ratio: Ratio, factor: float) -> Ratio:
+    product = ratio[0] * factor
+    return (product, ratio[1]) if 1e-30 < product < 1e30 else (1.0, ratio[1] + math.log(product))
+
+
+@inline
+def _dish_and_opening(counts: Counts, dish: Record) -> tuple[float, float]:
+    urn = counts.urns[dish.urn]
+    share = 1 / weight(urn)
+    return weight(dish) * share, weight(counts.choices[urn.opening]) * share
+
+
+@inline
+def _join_and_open(
+    program: Program,
+    snapshot: Snapshot,
+    slot: int,
+    start: int,
+    end: int,
+    cached: float,
+    opening: float,
+) -> tuple[float, float]:
+    """The weights of joining a table and of opening one, in the scale of the chart."""
+    body = program.terms[program.slots[slot].first_term].left
+    return (
+        as_scaled(snapshot.chart, tempered(snapshot, cached), start, end),
+        tempered(snapshot, opening) * cell(snapshot.chart, body, start, end),
+    )
+
+
+@kernel
+def recount(
+    program: Program,
+    counts: Counts,
+    scratch: Scratch,
+    first: int,
+    index: int,
+    length: int,
+    change: int,
+) -> tuple[int, int]:
+    """Count `items[first:index]` in or out, last first, with the labels of tables that open or close.
+
+    Notes the probabilities that result at each node, and returns how many notes of each kind.
+    """
+    position, depth, rules, tables = length, 0, 0, 0
+    while index > first or depth:
+        if index == first:
+            depth, _, first, index = pop(scratch.agenda, depth)
+            continue
+        index -= 1
+        item = counts.items[index]
+        if item >= 0:
+            rule, note = program.rules[item], scratch.rule_notes[rules]
+            count_choice(counts, rule.choice, change)
+            note.choice, note.probability = rule.choice, probability(counts, rule.choice)
+            position -= rule.length
+            rules += 1
+            continue
+        node, visit = counts.nodes[~item], scratch.table_notes[tables]
+        opened_or_closed = seat(counts, ~item, change)
+        dish = counts.choices[node.dish]
+        visit.slot, visit.start, visit.end = dish.slot, position - node.length, position
+        visit.cached, visit.opening = _dish_and_opening(counts, dish)
+        tables += 1
+        if opened_or_closed:
+            depth = push(scratch.agenda, depth, NONE, first, index)
+            first, index = node.first_item, node.end_item
+        else:
+            position -= node.length
+    return rules, tables
+
+
+@inline
+def noted_ratio(
+    program: Program, counts: Counts, snapshot: Snapshot, scratch: Scratch, notes: tuple[int, int]
+) -> Ratio:
+    """The importance ratio of the analysis that `recount` took out."""
+    ratio = (1.0, 0.0)
+    for index in range(notes[0]):
+        note = scratch.rule_notes[index]
+        ratio = _times(
+            ratio, tempered(snapshot, note.probability / probability(counts, note.choice))
+        )
+    for index in range(notes[1]):
+        visit = scratch.table_notes[index]
+        slot, start, end = visit.slot, visit.start, visit.end
+        joining, opening = _join_and_open(
+            program, snapshot, slot, start, end, visit.cached, visit.opening
+        )
+        before = cell(snapshot.chart, slot, start, end)
+        if before and joining + opening:  # else it underflowed, and is not worth keeping
+            ratio = _times(ratio, (joining + opening) / before)
+    return ratio
+
+
+@inline
+def keep_label(counts: Counts, node: int, first: int, end: int) -> None:
+    """Make the drafted `items[first:end]` the label of `node`."""
+    used = counts.use[0].items
+    for index in range(end - first):
+        counts.items[used + index] = counts.items[first + index]
+    counts.nodes[node].first_item = used
+    counts.nodes[node].end_item = counts.use[0].items = used + end - first
+
+
+@kernel
+def propose(
+    program: Program,
+    counts: Counts,
+    snapshot: Snapshot,
+    scratch: Scratch,
+    random: Buffer,
+    plan: Record,
+    offset: int,
+    draft: int,
+    continues: bool,
+) -> tuple[int, Ratio]:
+    """Draw and count an analysis into `items[draft:]`. Returns where it ends, and its ratio.
+
+    If the string `continues` past the chart, the plan's root is a list that must not stop.
+    """
+    chart, agenda, items = snapshot.chart, scratch.agenda, counts.items
+    depth = push(agenda, 0, plan.body, 0, chart.extent[0].length)
+    ratio = (1.0, 0.0)
+    while depth:
+        depth, slot, start, end = pop(agenda, depth)
+        if slot < 0:  # the label of the table ~slot, drafted from `start` on, is complete
+            keep_label(counts, ~slot, start, draft)
+            items[start], draft = slot, start + 1
+        elif program.slots[slot].kind == BRANCHING:
+            number, middle = choose_term(program, chart, slot, start, end, uniform(random), None)
+            term = program.terms[number]
+            if term.right != NONE:
+                depth = push(agenda, depth, term.right, middle, end)
+            depth = push(agenda, depth, term.left, start, middle)
+            if term.rule != NONE:
+                rule = term.rule
+                if continues and rule == plan.stop_rule:
+                    rule, number = plan.more_rule, number + 1
+                choice = program.rules[rule].choice
+                now = tempered(snapshot, probability(counts, choice))
+                ratio = _times(ratio, now / chart.weights[number])
+                count_choice(counts, choice, 1)
+                items[draft], draft = rule, draft + 1
+        else:
+            choice = find_choice(counts, program.slots, slot, offset + start, offset + end)
+            chosen = counts.choices[choice]
+            if program.slots[slot].kind == SPELLED:
+                now = as_scaled(chart, tempered(snapshot, probability(counts, choice)), start, end)
+                count_choice(counts, choice, 1)
+                items[draft], draft = chosen.item, draft + 1
+            else:
+                cached, opening = _dish_and_opening(counts, chosen)
+                joining, opening = _join_and_open(
+                    program, snapshot, slot, start, end, cached, opening
+                )
+                now = joining + opening
+                point = uniform(random) * now
+                if point < joining:
+                    table = table_at(counts, chosen, point / joining)
+                    items[draft], draft = ~table, draft + 1
+                else:
+                    adaptor = program.slots[slot]
+                    table = add_node(counts, adaptor.symbol, offset + start, end - start)
+                    counts.nodes[table].dish = choice
+                    depth = push(agenda, depth, ~table, draft, 0)
+                    depth = push(agenda, depth, program.terms[adaptor.first_term].left, start, end)
+                seat(counts, table, 1)
+            ratio = _times(ratio, now / cell(chart, slot, start, end))
+    return draft, ratio

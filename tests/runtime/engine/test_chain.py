@@ -1,0 +1,199 @@
+import dataclasses
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from reference import adaptor_grammars as slow
+from reference.adaptor_grammars import random_problems, tables_of, utterances_of
+
+from gramlet import GramletError
+from gramlet.runtime.engine.analyses import Analyses
+from gramlet.runtime.engine.chain import Chain, UnderivableError
+from gramlet.runtime.engine.native.jit import entry
+from gramlet.runtime.engine.proposal import recount
+from gramlet.runtime.tables.grammar import Beta, Gamma, PitmanYor
+from gramlet.runtime.tables.tables import Utterances
+
+UNIGRAM = "Words -> Word | Word Words; @Word -> Letters; Letters -> Letter | Letter Letters; Letter -> a | b | c"
+COLLOC = f"Collocs -> Colloc | Colloc Collocs; @Colloc -> Words; {UNIGRAM}"
+
+inits = st.sampled_from(["batch", "incremental"])
+
+
+def same(first, second):
+    return all(map(np.array_equal, dataclasses.astuple(first), dataclasses.astuple(second)))
+
+
+def random_lines(count, length):
+    return ["".join(line) for line in np.random.default_rng(0).choice(list("abc"), (count, length))]
+
+
+def resample_without_rebuilding(chain):
+    for level in [0, *chain._levels]:
+        chain._resample(level, None)
+
+
+@given(random_problems(), inits)
+def test_sampled_trees_spell_their_input(problem, init):
+    tables, strings = problem
+    chain = Chain.start(tables, Utterances.of(strings, 0), seed=0, init=init)
+    for _ in range(3):
+        chain.sweep()
+        analyses = Analyses(tables, chain.state())
+        for number, string in enumerate(strings):
+            assert analyses.tree(number).units() == [tables.units[unit] for unit in string]
+
+
+@given(random_problems(), inits)
+def test_counts_kept_during_a_sweep_equal_counts_rebuilt_from_the_analyses(problem, init):
+    tables, strings = problem
+    chain = Chain.start(tables, Utterances.of(strings, 0), seed=0, init=init)
+    for _ in range(3):
+        resample_without_rebuilding(chain)
+        counts = chain._counts
+        choices = counts.choices[: counts.use["choices"][0]].copy()
+        nodes, urns = counts.nodes[: counts.use["nodes"][0]].copy(), counts.urns[:].copy()
+        chain._tidy()
+        uses, seated = slow.counts_of(tables, chain.state())
+        rules = range(len(tables.choice_group))
+        assert choices["count"][1 : 1 + len(rules)].tolist() == [uses[choice] for choice in rules]
+        tables_now = nodes[nodes["customers"] > 0]
+        assert sorted(seated) == sorted(
+            (
+                node["symbol"],
+                tuple(counts.text[node["start"] :][: node["length"]]),
+                node["customers"],
+            )
+            for node in tables_now
+        )
+        dishes = np.unique(tables_now["dish"])
+        eaten = np.bincount(tables_now["dish"], tables_now["customers"])
+        assert np.array_equal(choices["count"][dishes], eaten[dishes])
+        assert np.array_equal(urns, chain._counts.urns[:])
+
+
+@entry
+def remove_everything(program, counts, scratch, utterances):
+    for number in range(utterances):
+        node = counts.nodes[number]
+        recount(program, counts, scratch, node.first_item, node.end_item, node.length, -1)
+
+
+@given(random_problems())
+def test_removing_everything_leaves_zero(problem):
+    tables, strings = problem
+    chain = Chain.start(tables, Utterances.of(strings, 0), seed=0)
+    resample_without_rebuilding(chain)
+    program, counts, _, scratch, _, _ = chain._sampler
+    remove_everything(program, counts, scratch, len(strings))
+    nodes, _, choices = counts.use[0].item()
+    assert not counts.choices["count"][:choices].any()
+    assert not any(counts.urns[field].any() for field in ("count", "tables"))
+    assert not any(
+        counts.nodes[f][:nodes].any() for f in ("customers", "customers_below", "tables_below")
+    )
+
+
+@given(random_problems())
+def test_log_probability_is_that_of_the_generative_story(problem):
+    tables, strings = problem
+    chain = Chain.start(tables, Utterances.of(strings, 0), seed=0)
+    reported = chain.sweep().log_probability
+    assert reported == pytest.approx(slow.log_probability(tables, chain.state()), abs=1e-7)
+
+
+@given(random_problems())
+def test_a_restored_chain_goes_on_as_if_it_had_never_stopped(problem):
+    tables, strings = problem
+    chain = Chain.start(tables, Utterances.of(strings, 0), seed=0)
+    chain.sweep()
+    state = chain.state()
+    restored = Chain.restore(tables, state)
+    assert same(restored.state(), state)
+    assert [restored.sweep() for _ in range(3)] == [chain.sweep() for _ in range(3)]
+    assert same(restored.state(), chain.state())
+
+
+def test_a_stopped_sweep_leaves_no_trace():
+    tables = tables_of(COLLOC, PitmanYor())
+    utterances = utterances_of(tables, random_lines(8000, 40))
+    stopped, steady = (Chain.start(tables, utterances, seed=0) for _ in range(2))
+    assert stopped.sweep(stop=lambda: True) is None
+    assert same(stopped.state(), steady.state())
+    assert stopped.sweep() == steady.sweep()
+
+
+@given(random_problems(), st.data())
+def test_a_damaged_state_is_refused_or_is_another_sound_one(problem, data):
+    tables, strings = problem
+    state = Chain.start(tables, Utterances.of(strings, 0), seed=0).state()
+    array = data.draw(st.sampled_from([state.items, state.node_symbol, state.item_offsets]))
+    array[data.draw(st.integers(0, len(array) - 1))] = data.draw(st.integers(-12, 12))
+    try:
+        chain = Chain.restore(tables, state)
+    except GramletError as error:
+        assert "damaged" in str(error)
+    else:
+        assert chain.sweep().log_probability == pytest.approx(
+            slow.log_probability(tables, chain.state()), abs=1e-7
+        )
+
+
+def test_underivable_utterances_are_all_named():
+    tables = tables_of("Pairs -> Pair | Pair Pairs; Pair -> ab")
+    with pytest.raises(UnderivableError) as caught:
+        Chain.start(tables, utterances_of(tables, ["ab", "aba", "abab", "b"]), seed=0)
+    assert caught.value.utterances.tolist() == [1, 3]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [UNIGRAM, COLLOC, UNIGRAM.replace("Word Words", "Words Word"), f"@Line -> Words; {UNIGRAM}"],
+    ids=["unigram", "colloc", "left recursion", "whole lines are cached"],
+)
+def test_lines_of_a_thousand_units_neither_underflow_nor_overflow(text):
+    tables = tables_of(text, PitmanYor())
+    lines = random_lines(2, 1000)
+    chain = Chain.start(
+        tables, utterances_of(tables, [*lines, lines[0]]), seed=0, init="incremental"
+    )
+    statistics = [chain.sweep() for _ in range(2)]
+    assert statistics[-1].log_probability == pytest.approx(
+        slow.log_probability(tables, chain.state())
+    )
+    assert "".join(Analyses(tables, chain.state()).tree(1).units()) == lines[1]
+
+
+def test_buffers_stop_growing():
+    tables = tables_of(COLLOC, PitmanYor(0.5, 10.0))
+    chain = Chain.start(tables, utterances_of(tables, random_lines(50, 12)), seed=0)
+    sizes = []
+    for _ in range(1000):
+        chain.sweep()
+        counts = chain._counts
+        sizes.append(
+            len(counts.nodes) + len(counts.items) + len(counts.choices) + len(counts.trie.edges)
+        )
+    assert max(sizes[500:]) <= 1.5 * max(sizes[:100])
+
+
+def test_parameters_follow_their_posterior():
+    """With one analysis of each word, the seating and the parameters are all that is sampled."""
+    tables = tables_of("@Word -> a", PitmanYor(Beta(2, 3), Gamma(2, 1.5)))
+    chain = Chain.start(tables, utterances_of(tables, ["a"] * 6), seed=0)
+    draws = []
+    for _ in range(20_000):
+        chain.sweep()
+        draws.append((chain.discounts[0], chain.concentrations[0]))
+    # The data say nothing, so the posterior is the prior.
+    assert np.mean(draws[100:], axis=0) == pytest.approx([2 / 5, 3], rel=0.04)
+    assert np.std(draws[100:], axis=0) == pytest.approx([0.2, 1.5 * math.sqrt(2)], rel=0.06)
+
+
+def test_heat_flattens_the_distribution():
+    tables = tables_of("S -> A 9 | B 1; A -> a; B -> a", fixed=["S"])
+    chain = Chain.start(tables, utterances_of(tables, ["a"] * 20_000), seed=0)
+    chain.sweep(temperature=2)
+    assert np.mean(chain.state().items[::2] == 0) == pytest.approx(3 / 4, abs=0.015)
