@@ -30,7 +30,7 @@ def inline(function: Function) -> Function:
 def entry(function: Function) -> Function:
     """Compile a kernel that Python calls. It releases the GIL, and is kept on disk."""
     # Numba's cache misses edits to a callee in another file, so name it after all the sources.
-    function.__qualname__ += f"_{_digest_of_kernels()}"
+    function.__qualname__ += "_" + _digest_of_kernels(Path(function.__code__.co_filename).parent)
     compiled = numba.njit(nogil=True, **_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # no folder is writable: compile on every start
         compiled.enable_caching()
@@ -49,12 +49,11 @@ def _widening(compiled: Any) -> Any:
 
 
 @cache
-def _digest_of_kernels() -> str:
+def _digest_of_kernels(folder: Path) -> str:
+    """Of the engine's sources, and of those beside the kernel that asks."""
     digest = hashlib.sha256(b"checked" if numba.config.BOUNDSCHECK else b"")
-    for path in sorted(Path(__file__).parent.parent.rglob("*.py")):
-        source = path.read_bytes()
-        if b"native" in source or b"numba" in source:
-            digest.update(source)
+    for path in sorted({*Path(__file__).parent.parent.rglob("*.py"), *folder.glob("*.py")}):
+        digest.update(path.read_bytes())
     return digest.hexdigest()[:12]
 
 
