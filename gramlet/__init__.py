@@ -7,11 +7,37 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from gramlet.api.evaluation import Evaluation as Evaluation
+    from gramlet.api.evaluation import evaluate as evaluate
+    from gramlet.api.grammars import GrammarWarning as GrammarWarning
+    from gramlet.api.grammars import compile as compile
+    from gramlet.api.learning import fit as fit
+    from gramlet.api.learning import resume as resume
+    from gramlet.api.model import Model as Model
+    from gramlet.api.model import load as load
+    from gramlet.runtime.metrics.scores import Score as Score
+    from gramlet.runtime.models.applying import Parse as Parse
     from gramlet.runtime.tables.errors import GramletError as GramletError
+    from gramlet.runtime.tables.grammar import Grammar as Grammar
+    from gramlet.runtime.tables.tree import Tree as Tree
+    from gramlet.runtime.training.job import Sweep as Sweep
 
 __version__ = "0.1.0"
 
 _HOMES = {
+    "compile": "gramlet.api.grammars",
+    "GrammarWarning": "gramlet.api.grammars",
+    "fit": "gramlet.api.learning",
+    "resume": "gramlet.api.learning",
+    "load": "gramlet.api.model",
+    "Model": "gramlet.api.model",
+    "evaluate": "gramlet.api.evaluation",
+    "Evaluation": "gramlet.api.evaluation",
+    "Score": "gramlet.runtime.metrics.scores",
+    "Sweep": "gramlet.runtime.training.job",
+    "Parse": "gramlet.runtime.models.applying",
+    "Grammar": "gramlet.runtime.tables.grammar",
+    "Tree": "gramlet.runtime.tables.tree",
     "GramletError": "gramlet.runtime.tables.errors",
 }
 __all__ = list(_HOMES)

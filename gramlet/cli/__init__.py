@@ -1,6 +1,8 @@
 """The command line. Each command is the function `command` of the module of its name."""
 
+import io
 import sys
+import warnings
 from collections.abc import Sequence
 
 from cyclopts import App
@@ -28,11 +30,18 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # results are UTF-8, whatever the locale
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     app = App(name="gramlet", help="Adaptor grammars and CCG word grammars.", version=__version__)
     for order, (name, summary) in enumerate(COMMANDS.items()):
         app.command(f"gramlet.cli.{name}:command", name=name, help=summary, sort_key=order)
     try:
-        return app(arguments, result_action="return_int_as_exit_code_else_zero")
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            status = app(arguments, result_action="return_int_as_exit_code_else_zero")
+        sys.stdout.flush()  # so that a full disk is reported here
+        return status
     except GramletError as error:
         print(error.report(), file=sys.stderr)
         return 1
@@ -45,3 +54,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    text = str(message)  # a grammar's diagnostics start on a new line, with their own heading
+    print(text[1:] if text.startswith("\n") else f"warning: {text}", file=sys.stderr)

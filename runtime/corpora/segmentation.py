@@ -1,7 +1,9 @@
 """Segmented text as arrays, over code points, so that texts cut into different units compare."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Self
 
 import numpy as np
@@ -45,6 +47,10 @@ class Segmentation:
             spaces = np.flatnonzero(inner)
             separators = np.repeat([ord(" "), ord("\n")], [len(spaces), len(ends)])
             yield text_of(np.insert(self.codes[span], np.append(spaces, ends), separators))
+
+    def counts(self) -> Counter[str]:
+        """How often each segment occurs."""
+        return Counter(chain.from_iterable(block.split() for block in self.blocks()))
 
     def filled(self) -> np.ndarray:
         """The numbers of the lines that are not empty."""

@@ -26,7 +26,7 @@ def name_of(location: Location) -> str:
 
 
 def read_lines(location: Location, encoding: str | None = None) -> Iterator[str]:
-    """Each line without its end. A byte-order mark overrides `encoding`, which defaults to UTF-8."""
+    """Each line without its end. A byte-order mark overrides `encoding` (default UTF-8)."""
     return chain.from_iterable(read_batches(location, encoding))
 
 

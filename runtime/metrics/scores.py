@@ -76,7 +76,7 @@ class Scorer:
         return Score.counted(correct, _count(predicted), _count(gold))
 
     def type(self, starts: np.ndarray) -> Score:
-        predicted, gold = _types(self.beside_reference(starts)), self._gold_types
+        predicted, gold = set(self.beside_reference(starts).counts()), self._gold_types
         return Score.counted(len(predicted & gold), len(predicted), len(gold))
 
     def boundary(self, starts: np.ndarray, *, edges: bool = False) -> Score:
@@ -102,14 +102,7 @@ class Scorer:
 
     @cached_property
     def _gold_types(self) -> set[str]:
-        return _types(self.reference)
-
-
-def _types(segmentation: Segmentation) -> set[str]:
-    found: set[str] = set()
-    for block in segmentation.blocks():
-        found.update(block.split())
-    return found
+        return set(self.reference.counts())
 
 
 def _count(flags: np.ndarray) -> int:

@@ -1,0 +1,1 @@
+"""The scripts that wrote the synthetic samples."""

@@ -1,0 +1,81 @@
+"""Scoring a segmentation against gold."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from gramlet.runtime.corpora.corpus import Cutting
+from gramlet.runtime.corpora.formats import READERS
+from gramlet.runtime.corpora.options import Reading
+from gramlet.runtime.corpora.reader import read_gold, segmentation_of, segmented
+from gramlet.runtime.corpora.sources import Input, Source, open_source
+from gramlet.runtime.corpora.tables import analyses_of, is_header
+from gramlet.runtime.files.results import format_of
+from gramlet.runtime.metrics.mistakes import Mistake, mistakes
+from gramlet.runtime.metrics.scores import Score, Scorer
+
+Segmented = Source | Iterable[Sequence[str]]  # lines with spaces, or lists of segments
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    scores: dict[str, Score]  # token, type, boundary, boundary_with_edges and bpr
+    mistakes: dict[str, list[Mistake]]  # oversegmented, undersegmented and crossing
+    lines: int  # how many were scored
+
+    def __getitem__(self, name: str) -> Score:
+        return self.scores[name]
+
+    def as_json(self) -> dict[str, Any]:
+        listed = {kind: [each._asdict() for each in found] for kind, found in self.mistakes.items()}
+        scores = {name: asdict(score) for name, score in self.scores.items()}
+        return {**scores, "lines": self.lines, "mistakes": listed}
+
+
+def evaluate(
+    predicted: Segmented,
+    gold: Segmented,
+    *,
+    top: int = 10,
+    encoding: str | None = None,
+    boundary: str | None = None,
+    ignore: Sequence[str] = (),
+    speakers: Sequence[str] = (),
+) -> Evaluation:
+    """Compare two segmentations of one text, and list the `top` mistakes of each kind.
+
+    `predicted` may be the folder of a run. Formats are recognised; the options say how to read
+    `gold`, and apply to `predicted` where it is written likewise.
+    """
+    reading = Reading(None, "characters", encoding, boundary, ignore, speakers)  # type: ignore[arg-type]
+    corpus = segmented(_opened(predicted, replace(reading, speakers=())), Cutting())
+    starts = segmentation_of(corpus).starts
+    scorer = Scorer(corpus.text, read_gold(_source(gold), corpus, reading))
+    found = mistakes(scorer.beside_reference(starts), scorer.reference, top)
+    return Evaluation(scorer.scores(starts), found, len(scorer.reference))
+
+
+def _source(text: Segmented) -> Source:
+    if isinstance(text, str | os.PathLike):
+        return Path(text) / "segmentation.txt" if format_of(Path(text)) else text
+    return (line if isinstance(line, str) else " ".join(line) for line in text)
+
+
+def _opened(predicted: Segmented, reading: Reading) -> Input:
+    source = _source(predicted)
+    path = Path(source) if isinstance(source, str | os.PathLike) else None
+    if path and path.name == "segmentation.txt" and format_of(path.parent):
+        reading = Reading("plain", "characters")  # Gramlet's own output needs no options
+    opened = open_source(source, reading, accept=READERS.keys() - {"wordlist"})
+    if opened.reading.format != "morphs":
+        return opened
+    lines = [_first_analysis(row) for row in chain.from_iterable(opened.batches)]
+    return replace(opened, reading=Reading("plain", "characters"), batches=iter([lines]))
+
+
+def _first_analysis(row: str) -> str:
+    word, analyses = analyses_of("" if is_header(row) else row)
+    return " ".join(analyses[0]) if analyses else word

@@ -1,0 +1,96 @@
+"""gramlet data"""
+
+import json as json_module
+import sys
+from typing import Annotated
+
+from cyclopts import App
+
+from gramlet.cli.options import DASH, FLAG, CorpusOptions
+from gramlet.cli.summary import printable
+from gramlet.runtime.corpora import catalogue
+
+command = App(name="data", help="List, download, describe and convert corpora.")
+
+
+@command.default
+@command.command(name="list", sort_key=1)
+def list_corpora() -> None:
+    """List the samples and the corpora that can be downloaded."""
+    width = max(map(len, catalogue.entries()))
+    for name, entry in catalogue.entries().items():
+        at_hand = "downloaded" if entry.path.exists() else "on request"
+        print(f"{name:{width}}  {at_hand if entry.origin else 'bundled':10}  {entry.about}")
+        print(f"{'':{width + 14}}{'; '.join(filter(None, [entry.licence, entry.citation]))}")
+
+
+@command.command(sort_key=2)
+def download(name: str, /, *more: str) -> None:
+    """Download corpora, check their hashes, and print their paths.
+
+    Parameters
+    ----------
+    name
+        A name from the list, or the start of several, such as czech or ud.
+    """
+    for entry in [entry for each in (name, *more) for entry in catalogue.group(each)]:
+        print(f"{entry.name}: {entry.about}\n  Licence: {entry.licence}", file=sys.stderr)
+        if entry.origin:
+            print(f"  Cite: {entry.citation}\n  From: {entry.url}", file=sys.stderr)
+        print(catalogue.download(entry))
+
+
+@command.command(sort_key=3)
+def stats(
+    corpus: Annotated[str, DASH],
+    /,
+    *,
+    json: Annotated[bool, FLAG] = False,
+    reading: CorpusOptions | None = None,
+) -> None:
+    """Count a corpus's utterances, units and gold words, and show its units.
+
+    Parameters
+    ----------
+    corpus
+        A file, - for standard input, or a name from the list.
+    json
+        Print JSON.
+    """
+    from gramlet.runtime.corpora.options import Reading
+    from gramlet.runtime.corpora.reader import read_corpus
+    from gramlet.runtime.corpora.statistics import statistics, unit_counts
+
+    text = read_corpus(corpus, None, Reading(**vars(reading or CorpusOptions())))
+    figures, units = statistics(text), unit_counts(text).most_common()
+    if json:
+        print(
+            json_module.dumps({**figures, "unit_counts": dict(units)}, indent=2, ensure_ascii=False)
+        )
+        return
+    for name, value in figures.items():
+        print(f"{name.replace('_', ' '):22}{round(value, 2):>12,}")
+    listed = " ".join(unit for unit, _ in units[:150]) + " ..." * (len(units) > 150)
+    print(f"units, commonest first: {printable(listed)}")
+
+
+@command.command(sort_key=4)
+def text(corpus: Annotated[str, DASH], /, *, reading: CorpusOptions | None = None) -> None:
+    """Print a corpus as plain text: an utterance a line, with spaces between its gold words.
+
+    Parameters
+    ----------
+    corpus
+        A file, - for standard input, or a name from the list.
+    """
+    from gramlet.runtime.corpora.options import Reading
+    from gramlet.runtime.corpora.reader import read_corpus
+    from gramlet.runtime.metrics.scores import Scorer
+
+    read = read_corpus(corpus, None, Reading(**vars(reading or CorpusOptions())))
+    lines = list(read.text)
+    if read.gold:
+        cut = Scorer(read.text, read.gold).reference
+        for line, words in zip(dict.fromkeys(read.gold.lines.tolist()), cut, strict=True):
+            lines[line] = words
+    print(*lines, sep="\n")

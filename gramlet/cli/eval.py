@@ -1,0 +1,50 @@
+"""gramlet eval"""
+
+import json as json_module
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from gramlet.cli.options import COMMON, DASH, FLAG, TextOptions, check_at_least
+from gramlet.cli.summary import print_scores, printable
+from gramlet.runtime.tables.errors import GramletError
+
+
+def command(
+    predicted: Annotated[str, DASH],
+    gold: Annotated[str, DASH],
+    /,
+    *,
+    json: Annotated[bool, FLAG, Parameter(group=COMMON)] = False,
+    top: Annotated[int, Parameter(group=COMMON)] = 5,
+    reading: TextOptions | None = None,
+) -> None:
+    """Score a segmentation or a CCG lexicon against gold.
+
+    Parameters
+    ----------
+    predicted
+        Segmented text, a CCG lexicon, or the output folder of a run.
+    gold
+        The same text in any corpus format, a table of words and their morphs, or a lexicon.
+    json
+        Print the scores and the mistakes as JSON.
+    top
+        How many of the most frequent mistakes of each kind to list.
+    """
+    from gramlet.api.evaluation import evaluate
+
+    check_at_least(0, top=top)
+    if predicted == gold == "-":
+        raise GramletError("only one of the two can come from standard input")
+    evaluation = evaluate(predicted, gold, top=top, **vars(reading or TextOptions()))
+    if json:
+        print(json_module.dumps(evaluation.as_json(), indent=2, ensure_ascii=False))
+        return
+    print(f"Scores over {evaluation.lines:,} lines")
+    print_scores(evaluation.scores)
+    for kind, mistakes in evaluation.mistakes.items():
+        if mistakes:
+            print(f"Most often {kind} (gold -> predicted)")
+        for mistake in mistakes:
+            print(f"{mistake.times:7,}  {printable(f'{mistake.gold} -> {mistake.predicted}')}")

@@ -1,0 +1,110 @@
+"""gramlet run"""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from cyclopts import Parameter
+
+from gramlet.cli.options import (
+    COMMON,
+    DASH,
+    FLAG,
+    INPUT,
+    SAMPLER,
+    CorpusOptions,
+    Repeated,
+    RunningOptions,
+    assignments,
+)
+from gramlet.cli.summary import conclude
+
+
+@Parameter(name="*", group=SAMPLER)
+@dataclass
+class SamplerOptions:
+    """
+    Parameters
+    ----------
+    burn_in
+        Sweeps before the first sample is kept. Default: half of them.
+    thin
+        Keep every Nth sweep after that. Default: enough for 100 samples a chain, at most 10.
+    concentration
+        Fix every adaptor's concentration, whatever the grammar says.
+    discount
+        Fix every adaptor's discount, whatever the grammar says.
+    init
+        First analyses: each drawn from the prior, or given those before it.
+    relabel
+        Resample the labels of the restaurants' tables.
+    anneal
+        Start at this temperature, and cool to 1.
+    anneal_sweeps
+        How long the cooling takes. Default: half of the burn-in.
+    threshold
+        Cut where more than this share of the kept samples do.
+    """
+
+    burn_in: int | None = None
+    thin: int | None = None
+    concentration: float | None = None
+    discount: float | None = None
+    init: Literal["batch", "incremental"] = "batch"
+    relabel: bool = True
+    anneal: float = 1.0
+    anneal_sweeps: int | None = None
+    threshold: float = 0.5
+
+
+def command(
+    grammar: str,
+    corpus: Annotated[str, DASH],
+    /,
+    *,
+    output: Annotated[str, Parameter(alias="-o", group=COMMON)],
+    sweeps: Annotated[int, Parameter(group=COMMON)] = 1000,
+    chains: Annotated[int, Parameter(group=COMMON)] = 4,
+    seed: Annotated[int, Parameter(group=COMMON)] = 0,
+    set: Annotated[Repeated, Parameter(group=COMMON)] = (),
+    segment: Annotated[Repeated, Parameter(group=COMMON)] = (),
+    reading: CorpusOptions | None = None,
+    gold: Annotated[str | None, DASH, Parameter(group=INPUT)] = None,
+    skip_unparsable: Annotated[bool, FLAG, Parameter(group=INPUT)] = False,
+    sampler: SamplerOptions | None = None,
+    running: RunningOptions | None = None,
+) -> int:
+    """Learn from a corpus with a grammar.
+
+    Parameters
+    ----------
+    grammar
+        A file (.ag, .lt or .npz), or a library name such as colloc-syll.
+    corpus
+        A file, - for standard input, or a name that `gramlet data` lists.
+    output
+        The folder for the results and the model.
+    sweeps
+        Passes over the corpus, for each chain.
+    chains
+        Independent chains. They all vote.
+    seed
+        One seed always gives the same result.
+    set
+        NAME=VALUE, or NAME=@FILE for a list: overrides a param of the grammar. Repeatable.
+    segment
+        A symbol at which to cut, or a pattern such as 'Func*'. Repeatable.
+    gold
+        Gold for the scores: the corpus segmented, or a table of words and their morphs.
+    skip_unparsable
+        Pass over lines that the grammar cannot derive, or that are too long.
+    """
+    from gramlet.api.learning import fit
+
+    running = running or RunningOptions()
+    options: dict[str, Any] = vars(reading or CorpusOptions()) | vars(sampler or SamplerOptions())
+    options |= running.keywords()
+    options |= {"sweeps": sweeps, "chains": chains, "seed": seed, "segment": segment, "gold": gold}
+    model = fit(
+        grammar, corpus, output, set=assignments(set), skip_unparsable=skip_unparsable, **options
+    )
+    return conclude(model, quiet=running.quiet)
