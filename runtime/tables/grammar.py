@@ -70,3 +70,23 @@ class Grammar:
     units: Literal["characters", "tokens"] | None = None
     marks: tuple[str, ...] = ()
     edges: tuple[str, str] | None = None
+
+    def symbols(self) -> list[str]:
+        """The start symbol first, and the hidden ones last."""
+        found = dict.fromkeys([self.start, *(rule.parent for rule in self.rules), *self.classes])
+        return sorted(found, key=lambda symbol: symbol in self.hidden and symbol != self.start)
+
+    def literals(self) -> list[Text | Unit]:
+        children = (child for rule in self.rules for child in rule.children)
+        return list(dict.fromkeys(child for child in children if not isinstance(child, str)))
+
+    def rules_text(self) -> str:
+        """What `gramlet compile --emit rules` prints."""
+        from gramlet.runtime.tables.listing import rules_text
+
+        return rules_text(self)
+
+    def _repr_html_(self) -> str:
+        from gramlet.runtime.tables.listing import rules_html
+
+        return rules_html(self)

@@ -1,0 +1,100 @@
+"""The statements that are not rules: start, segment, units, marks, edges and test."""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple, TypeVar, get_args
+
+from gramlet.dsl.diagnostics import Problem, Span
+from gramlet.dsl.passes.program import Program
+from gramlet.dsl.passes.values import Scope
+from gramlet.dsl.syntax import nodes
+from gramlet.runtime.tables.grammar import Grammar
+from gramlet.runtime.tables.units import UnitKind
+
+Once = TypeVar("Once", nodes.Start, nodes.Units, nodes.Edges)
+
+
+class Example(NamedTuple):
+    """A `test` statement."""
+
+    accepts: bool
+    text: str
+    span: Span
+    meaning: nodes.Term | None = None
+
+
+def declared_start(program: Program) -> tuple[str, Span] | None:
+    with program.report:
+        for statement, scope in _last(program, nodes.Start):
+            category = statement.category
+            if not isinstance(category, nodes.AtomicCategory) or category.feature:
+                help = "name one symbol; categories belong in files with `atom` and `type`"
+                raise Problem(category.span, "the start of a grammar is a symbol", help)
+            return scope.symbol(category.name), category.span
+    return None
+
+
+def with_units(grammar: Grammar, program: Program) -> Grammar:
+    """The grammar with its kind of units, its marks and its edges."""
+    marks: list[str] = []
+    for statement, scope in program.each(nodes.Marks):
+        for value in statement.values:
+            with program.report:
+                marks += [_mark(text, value) for text in scope.texts(value)]
+    for edges, scope in _last(program, nodes.Edges):
+        with program.report:
+            left, right = (_mark(scope.text(node), node) for node in (edges.left, edges.right))
+            grammar = replace(grammar, edges=(left, right))
+            marks += [left, right]
+            _check_edges_are_used(grammar, edges, program)
+    for units, _ in _last(program, nodes.Units):
+        if units.kind.text in get_args(UnitKind):
+            grammar = replace(grammar, units=units.kind.text)  # type: ignore[arg-type]
+        else:
+            help = "write `units characters` or `units tokens`"
+            program.report.error(units.kind.span, f"unknown units `{units.kind.text}`", help)
+    return replace(grammar, marks=tuple(dict.fromkeys(marks)))
+
+
+def _mark(text: str, node: nodes.Node) -> str:
+    if text.split() != [text]:
+        message = f'the mark "{text}" is empty or has a space in it'
+        raise Problem(node.span, message, 'write each mark by itself: "*", "|"')
+    return text
+
+
+def _check_edges_are_used(grammar: Grammar, edges: nodes.Edges, program: Program) -> None:
+    left, right = grammar.edges or ("", "")
+    literals = grammar.literals()
+    for mark, node in ((left, edges.left), (right, edges.right)):
+        if not program.report.failed and not any(mark in literal.text for literal in literals):
+            help = f'every utterance has them, so write {grammar.start} -> "{left}" ... "{right}"'
+            raise Problem(node.span, f'no rule derives the edge "{mark}"', help)
+
+
+def examples_of(program: Program) -> list[Example]:
+    found = []
+    for example, scope in program.each(nodes.Example):
+        with program.report:
+            verdict = example.verdict
+            if verdict.text not in ("accepts", "rejects"):
+                help = "write `test accepts` or `test rejects`"
+                raise Problem(verdict.span, f"unknown test `{verdict.text}`", help)
+            if example.meaning and not program.is_inventory:
+                help = "remove it; only a CCG inventory has logical forms"
+                raise Problem(example.meaning.span, "this test has a logical form", help)
+            for text in scope.texts(example.text):
+                found.append(
+                    Example(verdict.text == "accepts", text, example.span, example.meaning)
+                )
+    return found
+
+
+def _last(program: Program, kind: type[Once]) -> list[tuple[Once, Scope]]:
+    """The statement in force, if any. A file may replace an import's, but not its own."""
+    statements = program.each(kind)
+    for (earlier, _), (later, _) in pairwise(statements):
+        if earlier.span.source is later.span.source and (earlier != later or earlier is later):
+            help = f"it is already declared on line {earlier.span.line}; keep one"
+            program.report.error(later.span, f"a second `{kind.__name__.lower()}`", help)
+    return statements[-1:]

@@ -1,0 +1,57 @@
+"""Plain rules while they are collected and checked, each with its place in the source."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from gramlet.dsl.diagnostics import Span
+from gramlet.runtime.tables.grammar import Child, Grammar, PitmanYor, Rule, UnitClass
+from gramlet.runtime.tables.graphs import components
+
+Children = tuple[Child, ...]
+
+
+@dataclass
+class Draft:
+    rules: dict[str, dict[Children, float]] = field(default_factory=dict)  # weights by parent
+    places: dict[tuple[str, Children], Span] = field(default_factory=dict)
+    defined: dict[str, Span] = field(default_factory=dict)
+    classes: dict[str, UnitClass] = field(default_factory=dict)
+    adaptors: dict[str, PitmanYor] = field(default_factory=dict)
+    fixed: set[str] = field(default_factory=set)
+    hidden: set[str] = field(default_factory=set)
+
+    def define(self, symbol: str, span: Span) -> None:
+        if symbol not in self.defined:
+            self.defined[symbol] = span
+            self.rules[symbol] = {}
+
+    def add(self, parent: str, children: Children, weight: float, span: Span) -> None:
+        rules = self.rules[parent]
+        rules[children] = rules.get(children, 0.0) + weight
+        self.places.setdefault((parent, children), span)
+
+    def below(self, symbol: str) -> list[str]:
+        """The symbols in its rules."""
+        rules = self.rules.get(symbol, ())
+        return [child for children in rules for child in children if isinstance(child, str)]
+
+    def reachable(self, roots: Iterable[str]) -> set[str]:
+        return {symbol for group in components(roots, self.below) for symbol in group}
+
+    def grammar(self, start: str) -> Grammar:
+        """The part that `start` reaches."""
+        kept = self.reachable([start])
+        parents = sorted(self.rules, key=lambda symbol: (symbol != start, symbol in self.hidden))
+        return Grammar(
+            start,
+            tuple(
+                Rule(parent, children, weight)
+                for parent in parents
+                if parent in kept
+                for children, weight in self.rules[parent].items()
+            ),
+            {symbol: units for symbol, units in self.classes.items() if symbol in kept},
+            {symbol: values for symbol, values in self.adaptors.items() if symbol in kept},
+            frozenset(self.fixed & kept),
+            frozenset(self.hidden & kept),
+        )

@@ -1,0 +1,166 @@
+"""Turns a program's rules into a checked grammar."""
+
+from dataclasses import replace
+
+from gramlet.dsl.diagnostics import Problem, Span
+from gramlet.dsl.passes import checks
+from gramlet.dsl.passes.adaptors import collect_adaptors
+from gramlet.dsl.passes.classes import absorb_classes, resolve_classes
+from gramlet.dsl.passes.declarations import declared_start, with_units
+from gramlet.dsl.passes.draft import Draft
+from gramlet.dsl.passes.expand import Expander, TooLarge
+from gramlet.dsl.passes.names import Names
+from gramlet.dsl.passes.program import Program
+from gramlet.dsl.passes.values import Scope
+from gramlet.dsl.syntax import nodes
+from gramlet.runtime.tables.grammar import Grammar
+from gramlet.runtime.tables.graphs import components
+
+Headed = tuple[str, nodes.Rule, Scope]  # a rule with its parent's name filled in
+
+
+def build_grammar(program: Program, root: tuple[nodes.Rule, Scope] | None = None) -> Grammar:
+    """The grammar, which means nothing if the report has failed. `root` is an added start rule."""
+    report, draft = program.report, Draft()
+    rules = _rules_in_force(program, root)
+    expander = Expander(draft, report)
+    failed = _expand(rules, draft, expander, program)
+    names = Names(draft, program)
+    start = root[0].parent.text if root else _start(rules, names, program)
+    draft.adaptors = collect_adaptors(rules, report)
+    resolve_classes(draft, expander.classes, report)
+    used = _used(draft, expander, start)
+    names.check_uses(expander.uses, used)
+    _freeze(draft, expander, names, program)
+    segments = _segments(used, start, names, program)
+    if not (failed or program.broken or names.missing) and start and program.files.complete:
+        checks.warn_unreachable(draft, used, start, program.source, report)
+
+    checks.drop_empty_symbols(draft, spared=failed)
+    if start and not (draft.rules[start] or report.failed):
+        help = "give items to the lists that its rules need"
+        report.error(draft.defined[start], f"`{start}` has no alternatives", help)
+    checks.check_cycles(draft, start, report)
+    if not (failed or program.broken):
+        for span, message, help in checks.unproductive(draft, start):
+            report.error(span, message, help)
+    absorb_classes(draft, start)
+    grammar = draft.grammar(start)
+    symbols = set(grammar.symbols())
+    return with_units(
+        replace(grammar, segments=tuple(s for s in segments if s in symbols)), program
+    )
+
+
+def _rules_in_force(program: Program, root: tuple[nodes.Rule, Scope] | None) -> list[Headed]:
+    """A file's rules for a symbol replace those of the files before it."""
+    rules = []
+    for rule, scope in [*program.each(nodes.Rule), *([root] if root else [])]:
+        with program.report:
+            rules.append((scope.symbol(rule.parent), rule, scope))
+            if scope.lookup(rule.parent.text) is not None:
+                text = rule.parent.text
+                help = f"rename one of them, or write `<{text}>` for the symbol that it names"
+                raise Problem(rule.parent.span, f"`{text}` is a param or a loop variable", help)
+    owner = {parent: rule.span.source for parent, rule, _ in rules}
+    rules = [headed for headed in rules if headed[1].span.source is owner[headed[0]]]
+    files = {source: number for number, source in enumerate(program.files.statements)}
+    return sorted(rules, key=lambda headed: -files.get(headed[1].span.source, len(files)))
+
+
+def _expand(rules: list[Headed], draft: Draft, expander: Expander, program: Program) -> set[str]:
+    """Fills the draft, and returns the symbols with an alternative that could not be expanded."""
+    failed = set()
+    for parent, rule, _ in rules:
+        draft.define(parent, rule.parent.span)
+    for parent, rule, scope in rules:
+        for alternative in rule.alternatives:
+            try:
+                for children, weight in expander.alternative(alternative, scope):
+                    if not children:
+                        help = f"make a part of it required, and write `{parent}?` where it is used"
+                        raise Problem(alternative.span, f"`{parent}` can be empty", help)
+                    draft.add(parent, children, weight, alternative.span)
+            except Problem as problem:
+                program.report.add(problem.diagnostic)
+                failed.add(parent)
+                if isinstance(problem, TooLarge):
+                    program.report.raise_errors()
+    return failed
+
+
+def _start(rules: list[Headed], names: Names, program: Program) -> str:
+    """The start symbol, or "" after an error."""
+    if declared := declared_start(program):
+        return declared[0] if names.check(*declared) else ""
+    if rules and rules[0][1].span.source is program.source:
+        return rules[0][0]
+    if rules and not program.report.failed:
+        help = f"`start` is not imported; add one, such as `start {rules[0][0]}`"
+        program.report.error(program.beginning, "the grammar has no start symbol", help)
+    elif not program.report.failed:
+        help = "write one, such as `Sentence -> any+`"
+        program.report.error(program.beginning, "the grammar has no rules", help)
+    return ""
+
+
+def _used(draft: Draft, expander: Expander, start: str) -> set[str]:
+    """What the start symbol reaches, through rules and through the operands of classes."""
+
+    def below(symbol: str) -> list[str]:
+        members, excluded = expander.classes.get(symbol, ((), ()))
+        operands = [part for part in (*(members or ()), *excluded) if isinstance(part, str)]
+        return draft.below(symbol) + operands
+
+    return {symbol for group in components([start], below) for symbol in group}
+
+
+def _freeze(draft: Draft, expander: Expander, names: Names, program: Program) -> None:
+    files = list(program.files.statements)
+    for statement, scope in program.each(nodes.Fixed):
+        for item in statement.items:
+            with program.report:
+                known = set(draft.defined) if not isinstance(item, nodes.Name) else draft.defined
+                symbol = _one_symbol(item, expander, scope)
+                if not names.check(symbol, item.span):
+                    continue
+                if symbol not in known:
+                    if item.span.source is program.source and not program.report.failed:
+                        help = "write it just as the rules do"
+                        raise Problem(item.span, f"no rule uses `{symbol}`", help)
+                    continue
+                later = files[files.index(item.span.source) + 1 :]
+                if symbol in draft.hidden or draft.defined[symbol].source not in later:
+                    draft.fixed.add(symbol)
+                    _warn_if_certain(symbol, item.span, draft, program)
+
+
+def _one_symbol(item: nodes.Item, expander: Expander, scope: Scope) -> str:
+    match expander.item(item, scope):
+        case [((str() as symbol,), _)]:
+            return symbol
+    raise Problem(item.span, "this is not one symbol", "write a name, `X+` or a class")
+
+
+def _warn_if_certain(symbol: str, span: Span, draft: Draft, program: Program) -> None:
+    match list(draft.rules[symbol]):
+        case [(str() as child,)] if child in draft.hidden and child not in draft.classes:
+            message = f"`{symbol}` has one alternative, so this freezes nothing"
+            program.report.warning(span, message, f"to freeze its length, write `fixed {child}`")
+
+
+def _segments(used: set[str], start: str, names: Names, program: Program) -> list[str]:
+    found = []
+    for statement, scope in program.each(nodes.Segment):
+        for name in statement.symbols:
+            with program.report:
+                symbol = scope.symbol(name)
+                if (
+                    names.check(symbol, name.span)
+                    and symbol not in used
+                    and not program.report.failed
+                ):
+                    message = f"`{symbol}` cannot be reached from `{start}`, so it cuts nothing"
+                    raise Problem(name.span, message, f"name a symbol under `{start}`")
+                found.append(symbol)
+    return list(dict.fromkeys(found))

@@ -1,0 +1,86 @@
+"""gramlet check"""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+from gramlet.api.grammars import compile
+from gramlet.cli.options import DASH, CorpusOptions, Repeated, assignments
+from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.tables.grammar import Grammar
+
+if TYPE_CHECKING:
+    from gramlet.runtime.tables.inventory import Inventory
+
+_MOST_UNITS = 200  # shown for a class
+
+
+def command(
+    grammar: str,
+    /,
+    *more: str,
+    corpus: Annotated[str | None, DASH] = None,
+    set: Repeated = (),
+    reading: CorpusOptions | None = None,
+) -> int:
+    """Report all errors and warnings of grammars. Exits with 1 if there is an error.
+
+    Parameters
+    ----------
+    grammar
+        A file (.ag, .lt, .npz) or a name in the library.
+    more
+        Further grammars.
+    corpus
+        Also show which of its units fall in each class, and which lines cannot be derived.
+    set
+        NAME=VALUE or NAME=@FILE for a param. Repeatable.
+    """
+    status = 0
+    for name in (grammar, *more):
+        try:
+            compiled = compile(name, set=assignments(set), warn=_say)
+            print(f"{name}: ok, {_summary(compiled)}")
+            if corpus:
+                _check_corpus(compiled, corpus, reading or CorpusOptions())
+        except GramletError as error:
+            _say(error.report())
+            status = 1
+    return status
+
+
+def _say(diagnostics: str) -> None:
+    sys.stdout.flush()
+    print(diagnostics, end="\n\n", file=sys.stderr)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _summary(compiled: "Grammar | Inventory") -> str:
+    if not isinstance(compiled, Grammar):
+        return f"{_count(len(compiled.types), 'lexical type')}, {len(compiled.entries):,} known"
+    rules = _count(len(compiled.rules) + len(compiled.classes), "rule")
+    return (
+        f"{rules}, {_count(len(compiled.symbols()), 'symbol')}, {len(compiled.adaptors):,} adapted"
+    )
+
+
+def _check_corpus(grammar: "Grammar | Inventory", source: str, options: CorpusOptions) -> None:
+    from gramlet.runtime.corpora.options import Reading
+    from gramlet.runtime.corpora.reader import read_corpus
+    from gramlet.runtime.tables.binding import bind
+    from gramlet.runtime.tables.grounding import class_members
+    from gramlet.runtime.training.coverage import derivable_lines
+
+    if not isinstance(grammar, Grammar):
+        raise GramletError(
+            "--corpus is for adaptor grammars; `run` lists the words that fit no type"
+        )
+    corpus = read_corpus(source, grammar, Reading(**vars(options)))
+    kind = corpus.cutting.kind
+    for symbol, units in class_members(grammar, sorted(corpus.alphabet), kind).items():
+        shown = " ".join(units[:_MOST_UNITS]) + " ..." * (len(units) > _MOST_UNITS)
+        print(f"  {symbol} ({_count(len(units), 'unit')}): {shown}".rstrip(), flush=True)
+    lines = derivable_lines(bind(grammar, corpus.alphabet, kind), 0, corpus, skip=False)
+    print(f"{corpus.name}: the grammar derives all {_count(len(lines), 'line')}")
