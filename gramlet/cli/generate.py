@@ -1,0 +1,55 @@
+"""gramlet generate"""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from gramlet.cli.options import COMMON, FLAG, Repeated, TreeOptions, check_at_least
+from gramlet.cli.subjects import grammar_or_model
+
+
+def command(
+    subject: Annotated[str, Parameter(name="GRAMMAR|DIR")],
+    /,
+    *,
+    count: Annotated[int, Parameter(alias="-n", group=COMMON)] = 10,
+    seed: Annotated[int, Parameter(group=COMMON)] = 0,
+    longest: Annotated[int, Parameter(group=COMMON)] = 1000,
+    trees: Annotated[bool, FLAG, Parameter(group=COMMON)] = False,
+    set: Annotated[Repeated, Parameter(group=COMMON)] = (),
+    style: TreeOptions | None = None,
+) -> None:
+    """Print random strings from a grammar or a model, or the forms of a meaning.
+
+    Parameters
+    ----------
+    subject
+        A grammar, or the output folder of a run.
+    count
+        How many to print.
+    seed
+        One seed always gives the same strings.
+    longest
+        A string of more units than this is drawn again.
+    trees
+        Print the strings' trees.
+    set
+        NAME=VALUE or NAME=@FILE for a param of the grammar. Repeatable.
+    """
+    from gramlet.api.model import Model
+    from gramlet.api.priors import random_trees
+    from gramlet.runtime.models.writing import written
+    from gramlet.runtime.tables.grounding import kind_of
+
+    check_at_least(1, count=count, longest=longest)
+    style = style or TreeOptions()
+    source = grammar_or_model(subject, set)
+    if isinstance(source, Model):
+        grammar, kind = source.grammar, source.units
+        drawn = source.random_trees(count, seed=seed, longest=longest)
+    else:
+        grammar, kind = source, kind_of(source)
+        drawn = random_trees(grammar, count, seed=seed, longest=longest)
+    for tree in drawn:
+        as_tree = trees or style != TreeOptions()
+        print(style.render(tree, grammar) if as_tree else written(tree, grammar, kind))

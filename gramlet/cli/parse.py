@@ -1,0 +1,160 @@
+"""gramlet parse"""
+
+import json
+import math
+import os
+import re
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
+
+from cyclopts import Parameter
+
+from gramlet.cli.options import (
+    COMMON,
+    DASH,
+    FLAG,
+    TREES,
+    CorpusOptions,
+    Repeated,
+    TreeOptions,
+    check_at_least,
+)
+from gramlet.cli.subjects import grammar_or_model
+from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.tables.grammar import Grammar
+from gramlet.runtime.tables.tree import Tree
+
+if TYPE_CHECKING:
+    from gramlet.api.model import Model
+    from gramlet.runtime.corpora.corpus import Corpus
+    from gramlet.runtime.models.applying import Applier, Parse
+
+_FILE_NAME = re.compile(r"\S*\.(txt|tsv|csv|gz|yld|ylt|cha|conllu)|\.{0,2}/\S+/?\S*")
+
+
+def command(
+    subject: Annotated[str, Parameter(name="GRAMMAR|DIR")],
+    text: Annotated[str | None, DASH] = None,
+    /,
+    *,
+    count: Annotated[int | None, Parameter(alias=["-n", "--best"], group=COMMON)] = None,
+    sample: Annotated[bool, FLAG, Parameter(group=COMMON)] = False,
+    seed: Annotated[int, Parameter(group=COMMON)] = 0,
+    training: Annotated[bool, FLAG, Parameter(group=COMMON)] = False,
+    set: Annotated[Repeated, Parameter(group=COMMON)] = (),
+    bare: Annotated[bool, FLAG, Parameter(group=TREES)] = False,
+    style: TreeOptions | None = None,
+    reading: CorpusOptions | None = None,
+) -> int:
+    """Show trees with their log probabilities, or for CCG every reading of a word.
+
+    Parameters
+    ----------
+    subject
+        A grammar, or the output folder of a run.
+    text
+        A file, - for standard input, or the string itself.
+    count
+        How many trees to show for each line, best first. Default: 1.
+    sample
+        Draw the trees at random, in place of the best.
+    seed
+        For --sample.
+    training
+        In place of TEXT: the trees of the training corpus, as the best chain last had them.
+    set
+        NAME=VALUE or NAME=@FILE for a param of the grammar. Repeatable.
+    bare
+        Leave the log probabilities out.
+    """
+    from gramlet.api.model import Model
+
+    check_at_least(1, count=count)
+    check_at_least(0, seed=seed)
+    style, reading = style or TreeOptions(), reading or CorpusOptions()
+    source = grammar_or_model(subject, set)
+    if training:
+        if text is not None or not isinstance(source, Model):
+            raise GramletError("--training takes the folder of a run, and no TEXT")
+        for tree in source.trees():
+            print(style.render(tree, source.grammar) if tree else "")
+        return 0
+    grammar = source.grammar if isinstance(source, Model) else source
+    printer = _Printer(grammar, style, bare, count or 1, seed if sample else None)
+    return printer.print_all(*_prepared(source, "-" if text is None else text, reading))
+
+
+def lines_or_file(text: str) -> str | list[str]:
+    """TEXT is the string itself unless it names, or looks as if it meant to name, a file."""
+    from gramlet.runtime.corpora.catalogue import entries
+
+    is_file = os.path.exists(text) and not os.path.isdir(text)
+    named = text == "-" or is_file or text in entries() or _FILE_NAME.fullmatch(text)
+    return text if named else text.split("\n")
+
+
+def _prepared(
+    source: "Grammar | Model", text: str, options: CorpusOptions
+) -> "tuple[Applier, Iterable[Corpus]]":
+    from gramlet.api.priors import unlearned
+    from gramlet.runtime.corpora.options import Reading
+    from gramlet.runtime.corpora.reader import read_corpus
+
+    reading = Reading(**vars(options))
+    if not isinstance(source, Grammar):
+        return source.applier, source.read(lines_or_file(text), reading)
+    corpus = read_corpus(lines_or_file(text), source, reading)
+    return unlearned(source, corpus), [corpus]
+
+
+@dataclass(frozen=True)
+class _Printer:
+    grammar: Grammar
+    style: TreeOptions
+    bare: bool
+    count: int
+    seed: int | None
+
+    def print_all(self, applier: "Applier", batches: "Iterable[Corpus]") -> int:
+        """Fails only if no line has a tree."""
+        lines, failures, first = 0, 0, ""
+        for corpus in batches:
+            totals = applier.log_probabilities(corpus) if self.style.json else None
+            for line in range(len(corpus)):
+                units, number = corpus.line(line), int(corpus.numbers[line])
+                seed = None if self.seed is None else self.seed * 1_000_003 + number
+                parses = applier.parses(units, self.count, seed)
+                if totals is None:
+                    print(self._brackets(units, parses))
+                else:
+                    print(self._json(number, units, totals[line], parses))
+                lines += bool(units)
+                if units and not parses:
+                    failures += 1
+                    first = first or f"{corpus.place(line)}: {applier.why_not(units)}"
+            sys.stdout.flush()
+        if failures:
+            print(f"{failures:,} of {lines:,} lines could not be parsed; {first}", file=sys.stderr)
+        return int(failures == lines > 0)
+
+    def _brackets(self, units: list[str], parses: "list[Parse]") -> str:
+        """With several trees a line, a blank line follows each line's."""
+        if not units:
+            return ""
+        rows = [
+            ("" if self.bare or self.style.py_cfg else f"{logarithm:.6f}\t")
+            + self.style.render(tree, self.grammar)
+            for tree, logarithm in parses or [(Tree("UNPARSED", tuple(units)), -math.inf)]
+        ]
+        return "\n".join(rows) + "\n" * (self.count > 1)
+
+    def _json(self, number: int, units: list[str], total: float, parses: "list[Parse]") -> str:
+        trees = ", ".join(
+            f'{{"log_probability": {float(logarithm)}, '
+            f'"tree": {self.style.render(tree, self.grammar)}}}'
+            for tree, logarithm in parses
+        )
+        head = {"line": number, "units": units, "log_probability": total if parses else None}
+        return f'{json.dumps(head, ensure_ascii=False)[:-1]}, "trees": [{trees}]}}'
