@@ -16,6 +16,7 @@ from gramlet.runtime.engine.reading import agenda_for, forest_of, mark_all_cuts,
 from gramlet.runtime.engine.rebuild import Forest, empty_counts, rebuilt
 from gramlet.runtime.engine.sampler import CONTROL, WINDOW, Sampler, queue_nodes, resample_queue
 from gramlet.runtime.engine.snapshot import Snapshot
+from gramlet.runtime.engine.strings import rehashed
 from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.tables.state import ChainState
 from gramlet.runtime.tables.tables import Tables, Utterances
@@ -66,9 +67,9 @@ class Chain:
         longest = int(forest.nodes["length"][:utterances].max())
         self._agenda = agenda_for(planner, longest)
         control = zeros(1, CONTROL)
-        control[0] = (planner.growth, planner.levels, WINDOW, False, 0, 0)
+        control[0] = (planner.growth, WINDOW, False, 0, 0)
         counts, scratch = empty_counts(planner, text), Scratch.of(len(self._agenda))
-        self._sampler = Sampler(program, counts, Snapshot.of(program), scratch, seeded(0), control)
+        self._sampler = Sampler(program, counts, Snapshot.of(program), scratch, seeded(0), control, zeros(64, "i8"))
         self._families = parameters.families_of(planner, None)
         self._symbol_family = buffer(tables.symbol_family, np.int32)
         self._sizes = zeros(len(text) + 1, parameters.SIZE)
@@ -185,7 +186,7 @@ class Chain:
         """Resample the utterances or one level of tables. Returns proposals and acceptances."""
         control = self._sampler.control
         control["proposed"][0] = control["accepted"][0] = 0
-        self._queue = with_room(self._queue, int(self._counts.use["nodes"][0]) + 1)
+        self._queue = with_room(self._queue, 2 * int(self._counts.use["nodes"][0]) + 1)
         size = queue_nodes(self._sampler, self._queue, self._utterances, level)
         done = 0
         while (done := resample_queue(self._sampler, self._queue, done, size)) < size:
@@ -201,8 +202,9 @@ class Chain:
             nodes=with_room(counts.nodes, nodes + more, nodes),
             items=with_room(counts.items, items + 2 * more, items),
             choices=with_room(counts.choices, choices + more, choices),
-            trie=counts.trie.with_room(2 * self._planner.levels * length),
         )
+        if choices + more > len(counts.buckets) // 2:
+            counts = rehashed(counts, choices + more)
         self._sampler = self._sampler._replace(
             counts=counts, snapshot=self._sampler.snapshot.grown()
         )

@@ -16,15 +16,15 @@ from typing import NamedTuple
 
 from gramlet.runtime.engine.native.buffers import Buffer, Record, record
 from gramlet.runtime.engine.native.jit import inline, kernel
-from gramlet.runtime.engine.trie import Trie, last_edge
 
 URN = record(count="f8", prior="f8", discount="f8", tables="i4", opening="i4")
 CHOICE = record(
     count="f8",
     prior="f8",
+    key="u8",  # the fingerprint of its string, if it has one
     urn="i4",
     slot="i4",  # where the chart wants it, if it has a string
-    next="i4",  # with the same string
+    next="i4",  # in its bucket
     item="i4",  # the rule that spells the string, or the top of the dish's tree of tables
 )
 # The analysis of an utterance, or a table with its label. Node 0 is never a table.
@@ -52,7 +52,8 @@ class Counts(NamedTuple):
     items: Buffer
     urns: Buffer
     choices: Buffer
-    trie: Trie
+    buckets: Buffer  # the hash table of choices
+    longest: Buffer  # per catalogue, its longest string
     use: Buffer
 
 
@@ -72,30 +73,6 @@ def count_choice(counts: Counts, choice: int, change: int) -> None:
     chosen = counts.choices[choice]
     chosen.count += change
     counts.urns[chosen.urn].count += change
-
-
-@inline
-def choice_at(counts: Counts, edge: Record, slot: int) -> int:
-    """The choice of `slot` for the string that `edge` completes, or 0."""
-    choice = edge.first_choice
-    while choice and counts.choices[choice].slot != slot:
-        choice = counts.choices[choice].next
-    return choice
-
-
-@kernel
-def find_choice(counts: Counts, slots: Buffer, slot: int, start: int, end: int) -> int:
-    """The spelling or dish of `slot` for `text[start:end]`; an unknown dish is added, empty."""
-    edge = last_edge(counts.trie, slots[slot].trie, counts.text, start, end)
-    choice = choice_at(counts, edge, slot)
-    if choice == 0:
-        choice = counts.use[0].choices
-        counts.use[0].choices += 1
-        dish = counts.choices[choice]
-        dish.count, dish.prior, dish.item = 0, 0, 0
-        dish.urn, dish.slot, dish.next = slots[slot].urn, slot, edge.first_choice
-        edge.first_choice = choice
-    return choice
 
 
 @inline

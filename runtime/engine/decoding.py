@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gramlet.runtime.engine.chart import as_scaled, cell, lay_out, split_weight, splits
-from gramlet.runtime.engine.counts import Counts, choice_at, probability, table_at
+from gramlet.runtime.engine.counts import Counts, probability, table_at
 from gramlet.runtime.engine.native.buffers import Buffer, Record, clear, record, zeros
 from gramlet.runtime.engine.native.jit import entry, kernel
 from gramlet.runtime.engine.native.random import uniform
@@ -15,7 +15,7 @@ from gramlet.runtime.engine.planning.slots import BRANCHING, NONE, SPELLED
 from gramlet.runtime.engine.proposal import pop, push
 from gramlet.runtime.engine.reading import OPENED, mark_cuts
 from gramlet.runtime.engine.snapshot import Snapshot, choose_term, inside
-from gramlet.runtime.engine.trie import edge_from
+from gramlet.runtime.engine.strings import key_of, known_choice
 
 OPTION = record(middle="i8", weight="f8")
 
@@ -110,7 +110,8 @@ def decode(decoder: Decoder, utterance: int, best: bool | None) -> int:
             depth = push(agenda, depth, term.left, start, middle)
             item, known = term.rule, term.rule != NONE
         else:
-            choice = _known_choice(program, counts, slot, offset + start, offset + end)
+            key = key_of(program.slots[slot].catalogue, counts.text, offset + start, offset + end)
+            choice = known_choice(counts, slot, key)
             item, known = counts.choices[choice].item, True
             if program.slots[slot].kind != SPELLED:
                 joining = (
@@ -133,15 +134,6 @@ def decode(decoder: Decoder, utterance: int, best: bool | None) -> int:
         counts.items[size] = item
         size += known
     return size
-
-
-@kernel
-def _known_choice(program: Program, counts: Counts, slot: int, start: int, end: int) -> int:
-    edge = edge_from(counts.trie, ~program.slots[slot].trie, counts.text[start])
-    for position in range(start + 1, end):
-        if edge.prefix:
-            edge = edge_from(counts.trie, edge.prefix, counts.text[position])
-    return choice_at(counts, edge, slot)
 
 
 @entry

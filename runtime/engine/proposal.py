@@ -18,7 +18,6 @@ from gramlet.runtime.engine.counts import (
     Counts,
     add_node,
     count_choice,
-    find_choice,
     probability,
     seat,
     table_at,
@@ -30,6 +29,7 @@ from gramlet.runtime.engine.native.random import uniform
 from gramlet.runtime.engine.planning.program import Program
 from gramlet.runtime.engine.planning.slots import BRANCHING, NONE, SPELLED
 from gramlet.runtime.engine.snapshot import Snapshot, choose_term, tempered
+from gramlet.runtime.engine.strings import find_choice
 
 TASK = record(slot="i4", start="i4", end="i4")
 RULE_NOTE = record(choice="i8", probability="f8")

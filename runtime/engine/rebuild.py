@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from gramlet.runtime.engine import counts as records
-from gramlet.runtime.engine.counts import Counts, add_node, count_choice, find_choice, seat
+from gramlet.runtime.engine.counts import Counts, add_node, count_choice, seat
 from gramlet.runtime.engine.native.buffers import Buffer, buffer, clear, with_room, zeros
 from gramlet.runtime.engine.native.jit import entry, kernel
 from gramlet.runtime.engine.planning.program import Planner, Program
-from gramlet.runtime.engine.trie import Trie, has_room, last_edge
+from gramlet.runtime.engine.strings import find_choice, key_of, rehashed
 
 _FROZEN = 2.0**200  # pseudo-counts so large that no count moves them
 
@@ -44,8 +44,8 @@ def empty_counts(planner: Planner, text: np.ndarray) -> Counts:
             spelling = tables.rule_choice[slot.spellings] + 1
             choices["slot"][spelling], choices["item"][spelling] = slot.number, slot.spellings
     nodes, items, use = zeros(0, records.NODE), zeros(0, "i4"), zeros(1, records.USE)
-    trie = Trie.empty(int(np.diff(tables.rule_offsets)[tables.rule_spells].sum()))
-    return Counts(buffer(text, np.int32), nodes, items, urns, choices, trie, use)
+    longest = zeros(planner.catalogues, "i8")
+    return Counts(buffer(text, np.int32), nodes, items, urns, choices, zeros(1, "i4"), longest, use)
 
 
 def rebuilt(
@@ -59,17 +59,16 @@ def rebuilt(
         choices=with_room(counts.choices, given + forest.used_nodes - utterances, given),
     )
     counts.use[0] = (0, draft, given)
-    done = _copy_analyses(program, counts, forest, utterances, zeros(forest.used_nodes, "i4"))
-    while (done := _serve_tables(program, counts, done)) < counts.use["nodes"][0]:
-        more = max(counts.trie.prefixes, counts.nodes["length"][done])
-        counts = counts._replace(trie=counts.trie.with_room(more))
+    _copy_analyses(program, counts, forest, utterances, zeros(forest.used_nodes, "i4"))
+    counts = rehashed(counts, given + int(counts.use["nodes"][0]) - utterances)
+    _serve_tables(program, counts, utterances)
     return counts
 
 
 @entry
 def _copy_analyses(
     program: Program, counts: Counts, forest: Forest, utterances: int, moved: Buffer
-) -> int:
+) -> None:
     """Copy what the utterances reach, breadth first (Cheney 1970), counting rules and customers."""
     _forget(program, counts)
     for number in range(utterances):
@@ -91,7 +90,6 @@ def _copy_analyses(
         node.end_item = used
         number += 1
     counts.use[0].items = used
-    return utterances
 
 
 @kernel
@@ -105,7 +103,7 @@ def _copy_node(counts: Counts, forest: Forest, number: int) -> int:
 
 @kernel
 def _forget(program: Program, counts: Counts) -> None:
-    """Zero every count, and leave only the rules' spellings in the trie."""
+    """Zero every count, and forget every string but the rules' spellings."""
     for number in range(counts.urns.size):
         urn = counts.urns[number]
         urn.count, urn.tables = 0, 0
@@ -113,26 +111,22 @@ def _forget(program: Program, counts: Counts) -> None:
             counts.choices[urn.opening].prior = urn.prior
     for choice in range(counts.use[0].choices):
         counts.choices[choice].count = 0
-    clear(counts.trie.edges, 0, counts.trie.edges.size)
-    counts.trie.use[0].prefixes = 0
+    clear(counts.longest, 0, counts.longest.size)
     for number in range(program.rules.size):
         rule = program.rules[number]
         if rule.length:
             spelling = counts.choices[rule.choice]
-            root = program.slots[spelling.slot].trie
-            edge = last_edge(counts.trie, root, program.children, rule.first_child, rule.end_child)
-            spelling.next, edge.first_choice = edge.first_choice, rule.choice
+            catalogue = program.slots[spelling.slot].catalogue
+            spelling.key = key_of(catalogue, program.children, rule.first_child, rule.end_child)
+            counts.longest[catalogue] = max(counts.longest[catalogue], rule.length)
 
 
 @entry
-def _serve_tables(program: Program, counts: Counts, first: int) -> int:
-    """Give tables their dishes until the trie is full. Returns the first that has none yet."""
+def _serve_tables(program: Program, counts: Counts, first: int) -> None:
+    """Give each table its dish, and seat its customers."""
     for table in range(first, counts.use[0].nodes):
         node = counts.nodes[table]
-        if not has_room(counts.trie, node.length):
-            return table
         slot = program.symbols[node.symbol].slot
         node.dish = find_choice(counts, program.slots, slot, node.start, node.start + node.length)
         customers, node.customers = node.customers, 0
         seat(counts, table, customers)
-    return counts.use[0].nodes

@@ -9,22 +9,21 @@ from typing import NamedTuple
 
 from gramlet.runtime.engine.chart import lay_out
 from gramlet.runtime.engine.counts import Counts
-from gramlet.runtime.engine.native.buffers import Buffer, Record, record
+from gramlet.runtime.engine.native.buffers import Buffer, Record, clear, record
 from gramlet.runtime.engine.native.jit import entry, inline, kernel
 from gramlet.runtime.engine.native.random import shuffle, uniform
 from gramlet.runtime.engine.planning.program import Program
 from gramlet.runtime.engine.planning.slots import NONE
 from gramlet.runtime.engine.proposal import Scratch, keep_label, noted_ratio, propose, recount
 from gramlet.runtime.engine.snapshot import Snapshot, inside
-from gramlet.runtime.engine.trie import has_room
 
 WINDOW = 40  # units; see _resample_windows
 
+_BATCH = 4096
 _PAUSE = 20_000_000  # cells between returns to Python, which may want to stop
 
 CONTROL = record(
     growth="i8",  # nodes of a tree per unit, at most
-    levels="i8",  # of nested adaptors
     window="i8",
     apart="?",  # batch initialisation: no analysis sees another
     proposed="i8",
@@ -39,6 +38,7 @@ class Sampler(NamedTuple):
     scratch: Scratch
     random: Buffer
     control: Buffer
+    bins: Buffer
 
 
 @entry
@@ -55,7 +55,25 @@ def queue_nodes(sampler: Sampler, queue: Buffer, utterances: int, level: int) ->
         slot = program.slots[program.symbols[node.symbol].slot]
         size += level == 0 or (node.customers > 0 and slot.level == level)
     shuffle(queue, 0, size, sampler.random)
+    for index in range(size):
+        queue[size + index] = queue[index]
+    for first in range(0, size, _BATCH):
+        _sort_by_length(counts, queue, size + first, first, min(_BATCH, size - first), sampler.bins)
     return size
+
+
+@kernel
+def _sort_by_length(counts: Counts, queue: Buffer, source: int, target: int, size: int, bins: Buffer) -> None:
+    """Strings of one length take the same path through the chart, which the processor learns."""
+    clear(bins, 0, bins.size)
+    for index in range(source, source + size):
+        bins[min(counts.nodes[queue[index]].length, bins.size - 1)] += 1
+    for length in range(bins.size):
+        bins[length], target = target, target + bins[length]
+    for index in range(source, source + size):
+        length = min(counts.nodes[queue[index]].length, bins.size - 1)
+        queue[bins[length]] = queue[index]
+        bins[length] += 1
 
 
 @entry
@@ -92,7 +110,6 @@ def _has_room(counts: Counts, control: Record, length: int) -> bool:
         use.nodes + more <= counts.nodes.size
         and use.items + 2 * more <= counts.items.size
         and use.choices + more <= counts.choices.size
-        and has_room(counts.trie, 2 * control.levels * length)
     )
 
 
@@ -102,7 +119,7 @@ def _resample(
 ) -> int:
     """Propose to replace `items[first:end]`, the analysis of the string that the chart is laid out
     for. Returns where the accepted draft ends, or 0."""
-    program, counts, snapshot, scratch, random, control = sampler
+    program, counts, snapshot, scratch, random, control, _ = sampler
     length = snapshot.chart.extent[0].length
     notes = recount(program, counts, scratch, first, end, length, -1)
     control[0].proposed += 1

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from gramlet.runtime.engine.chart import (
     LONG,
+    LONGEST_STRING,
     Chart,
     cell,
     erase,
@@ -21,22 +22,26 @@ from gramlet.runtime.engine.native.buffers import Buffer, Record, buffer, record
 from gramlet.runtime.engine.native.jit import inline, kernel
 from gramlet.runtime.engine.planning.program import Program
 from gramlet.runtime.engine.planning.slots import BRANCHING, NONE
-from gramlet.runtime.engine.trie import edge_from
+from gramlet.runtime.engine.strings import bucket_of, empty_key, longer_key
 
 # Where a slot's strings go in the chart. All zero outside the plan, so that they go nowhere.
 TARGET = record(origin="i8", stride="i8", share="f8")
 
+CANDIDATE = record(key="u8", choice="i4", start="i2", end="i2")
+
+_RING = 1 << (2 * LONGEST_STRING).bit_length()
 _SAFE = 1e-200  # beside this, whatever underflowed is negligible
 
 
 class Snapshot(NamedTuple):
     chart: Chart
     targets: Buffer  # per slot
+    candidates: Buffer  # a ring
     power: Buffer  # one number: the inverse of the temperature
 
     @classmethod
     def of(cls, program: Program) -> "Snapshot":
-        return cls(Chart.of(program), zeros(len(program.slots), TARGET), buffer([1.0]))
+        return cls(Chart.of(program), zeros(len(program.slots), TARGET), zeros(_RING, CANDIDATE), buffer([1.0]))
 
     def grown(self) -> "Snapshot":
         return self._replace(chart=self.chart.grown())
@@ -86,30 +91,48 @@ def give_weights(
             target.origin, target.stride = chart.places[number].origin, chart.places[number].stride
             target.share = 1 / weight(counts.urns[slot.urn])
     for index in range(plan.first_step, plan.end_step):
-        if program.steps[index].trie != NONE:
-            _look_up_spans(counts, snapshot, program.steps[index].trie, offset)
+        if program.steps[index].catalogue != NONE:
+            _look_up_spans(counts, snapshot, program.steps[index].catalogue, offset)
     for index in range(plan.first_step, plan.end_step):
         target = snapshot.targets[program.steps[index].slot]
         target.origin = target.stride = 0
 
 
-@inline
-def _look_up_spans(counts: Counts, snapshot: Snapshot, root: int, offset: int) -> None:
-    """Write the probability of every spelling and dish that occurs in the string into its cell."""
-    length = snapshot.chart.extent[0].length
+@kernel
+def _look_up_spans(counts: Counts, snapshot: Snapshot, catalogue: int, offset: int) -> None:
+    """Write the probability of every spelling and dish that occurs in the string into its cell.
+
+    Whether a span is known cannot be predicted, so nothing here branches on it: every candidate is
+    written to a queue, whose end moves on only if its bucket had a choice.
+    """
+    length, longest = snapshot.chart.extent[0].length, counts.longest[catalogue]
+    queued = 0
     for start in range(length):
-        prefix = ~root
-        for end in range(start + 1, length + 1):
-            edge = edge_from(counts.trie, prefix, counts.text[offset + end - 1])
-            prefix, choice = edge.prefix, edge.first_choice
-            if prefix == 0:
-                break
-            while choice:
-                found = counts.choices[choice]
-                target = snapshot.targets[found.slot]
-                chance = tempered(snapshot, weight(found) * target.share)
-                snapshot.chart.cells[target.origin + start * target.stride + end] = chance
-                choice = found.next
+        key = empty_key(catalogue)
+        for end in range(start + 1, min(start + longest, length) + 1):
+            key = longer_key(key, counts.text[offset + end - 1])
+            choice = counts.buckets[bucket_of(counts.buckets, key)]
+            candidate = snapshot.candidates[queued]
+            candidate.key, candidate.choice, candidate.start, candidate.end = key, choice, start, end
+            queued += choice != 0
+        if queued > _RING // 2 or start == length - 1:
+            _enter_candidates(counts, snapshot, queued)
+            queued = 0
+
+
+@inline
+def _enter_candidates(counts: Counts, snapshot: Snapshot, queued: int) -> None:
+    done, power = 0, snapshot.power[0]
+    while done < queued:
+        candidate, again = snapshot.candidates[done & _RING - 1], snapshot.candidates[queued & _RING - 1]
+        key, start, end = candidate.key, candidate.start, candidate.end
+        found = counts.choices[candidate.choice]
+        target = snapshot.targets[found.slot]
+        place = (target.origin + start * target.stride + end) & -int(found.key == key)
+        chance = weight(found) * target.share
+        snapshot.chart.cells[place] = chance if power == 1 else chance**power
+        again.key, again.choice, again.start, again.end = key, found.next, start, end
+        done, queued = done + 1, queued + (found.next != 0)
 
 
 @inline

@@ -42,7 +42,7 @@ def _widening(compiled: Any) -> Any:
     template = compiled.get_call_template
 
     def widened(kind: types.Type) -> types.Type:
-        return types.int64 if isinstance(kind, types.Integer) else types.unliteral(kind)
+        return types.int64 if isinstance(kind, types.Integer) and kind.signed else types.unliteral(kind)
 
     compiled.get_call_template = lambda kinds, named: template(tuple(map(widened, kinds)), named)
     return compiled

@@ -144,8 +144,8 @@ def heights(ordered: list[Stage]) -> tuple[dict[Slot, int], int]:
     return levels, max(chains.values(), default=0)
 
 
-def tries(ordered: list[Stage]) -> dict[Slot, int]:
-    """Slots that serve the same top symbols are always looked up together, so they share a trie."""
+def catalogues(ordered: list[Stage]) -> dict[Slot, int]:
+    """Slots that serve the same top symbols are always looked up together, so they share a catalogue."""
     tops: dict[Slot, frozenset[int]] = {}
     merged: dict[Slot, list[frozenset[int]]] = {}
     for stage in reversed(ordered):

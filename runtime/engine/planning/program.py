@@ -27,7 +27,7 @@ SLOT = record(
     shortest="i4",
     longest="i4",
     urn="i4",  # of a spelled or an adapted slot
-    trie="i4",  # likewise
+    catalogue="i4",  # likewise
     level="i4",  # adaptors nested in it; 0 if relabelling could change nothing
     stage="i4",  # so many slots from this one on are filled row by row, together
     cycle="i4",  # so many slots from this one on are left-recursive, together
@@ -44,7 +44,7 @@ SYMBOL = record(
     more_rule="i4",
 )
 RULE = record(parent="i4", choice="i4", length="i4", first_child="i4", end_child="i4")
-STEP = record(slot="i4", spans="i4", trie="i4")  # each trie of a plan is named by one step
+STEP = record(slot="i4", spans="i4", catalogue="i4")  # each catalogue of a plan is named by one step
 
 
 class Program(NamedTuple):
@@ -71,8 +71,8 @@ class Planner:
         self.first_restaurant = 1 + len(tables.group_fixed)
         stages = order.stages(self.binarised.slots)
         self.slots = [slot for stage in stages for slot in stage.slots]
-        self._tries = order.tries(stages)
-        self.tries = 1 + max(self._tries.values(), default=0)
+        self._catalogues = order.catalogues(stages)
+        self.catalogues = 1 + max(self._catalogues.values(), default=0)
         levels, chain = order.heights(stages)
         self.levels = max(levels.values(), default=0)
         self.symbol_levels = [levels[slot] for slot in self.binarised.slots]
@@ -120,9 +120,9 @@ class Planner:
     def _plan(self, root: Slot) -> tuple[int, ...]:
         first, walked = len(self._steps), {NONE}
         for slot, spans in sorted(order.needs(root).items(), key=lambda need: need[0].number):
-            trie = NONE if slot.kind == BRANCHING else self._tries[slot]
-            self._steps.append((slot.number, spans, NONE if trie in walked else trie))
-            walked.add(trie)
+            catalogue = NONE if slot.kind == BRANCHING else self._catalogues[slot]
+            self._steps.append((slot.number, spans, NONE if catalogue in walked else catalogue))
+            walked.add(catalogue)
         return first, len(self._steps), *(order.list_rules(root) or (NONE, NONE))
 
     def _pack_slots(self, stages: list[order.Stage], levels: dict[Slot, int]) -> Buffer:
@@ -144,7 +144,7 @@ class Planner:
                         )
                     terms = (first_term, first_term := first_term + len(slot.terms))
                     bounds = (slot.shortest, slot.longest)
-                    lookup = (urn, self._tries[slot])
+                    lookup = (urn, self._catalogues[slot])
                     rows.append(
                         (slot.kind, slot.symbol, *terms, *bounds, *lookup, level, together, cycle)
                     )
