@@ -12,9 +12,10 @@ from gramlet.runtime.engine.native.buffers import buffer, with_room, zeros
 from gramlet.runtime.engine.native.random import seeded
 from gramlet.runtime.engine.planning.program import planner_of
 from gramlet.runtime.engine.proposal import Scratch
+from gramlet.runtime.engine.queue import queue_nodes, queue_size
 from gramlet.runtime.engine.reading import agenda_for, forest_of, mark_all_cuts, segment_flags
 from gramlet.runtime.engine.rebuild import Forest, empty_counts, rebuilt
-from gramlet.runtime.engine.sampler import CONTROL, WINDOW, Sampler, queue_nodes, resample_queue
+from gramlet.runtime.engine.sampler import CONTROL, WINDOW, Sampler, resample_queue
 from gramlet.runtime.engine.snapshot import Snapshot
 from gramlet.runtime.engine.strings import rehashed
 from gramlet.runtime.tables.errors import GramletError
@@ -69,7 +70,7 @@ class Chain:
         control = zeros(1, CONTROL)
         control[0] = (planner.growth, WINDOW, False, 0, 0)
         counts, scratch = empty_counts(planner, text), Scratch.of(len(self._agenda))
-        self._sampler = Sampler(program, counts, Snapshot.of(program), scratch, seeded(0), control, zeros(64, "i8"))
+        self._sampler = Sampler(program, counts, Snapshot.of(program), scratch, seeded(0), control)
         self._families = parameters.families_of(planner, None)
         self._symbol_family = buffer(tables.symbol_family, np.int32)
         self._sizes = zeros(len(text) + 1, parameters.SIZE)
@@ -186,8 +187,15 @@ class Chain:
         """Resample the utterances or one level of tables. Returns proposals and acceptances."""
         control = self._sampler.control
         control["proposed"][0] = control["accepted"][0] = 0
-        self._queue = with_room(self._queue, 2 * int(self._counts.use["nodes"][0]) + 1)
-        size = queue_nodes(self._sampler, self._queue, self._utterances, level)
+        self._queue = with_room(self._queue, queue_size(int(self._counts.use["nodes"][0])))
+        size = queue_nodes(
+            self._sampler.program,
+            self._counts,
+            self._sampler.random,
+            self._queue,
+            self._utterances,
+            level,
+        )
         done = 0
         while (done := resample_queue(self._sampler, self._queue, done, size)) < size:
             if stop and stop():

@@ -13,7 +13,7 @@ import math
 from typing import NamedTuple
 
 from gramlet.runtime.engine.native.buffers import Buffer, Record, clear, record, with_room, zeros
-from gramlet.runtime.engine.native.jit import inline, kernel
+from gramlet.runtime.engine.native.jit import inline, kernel, rarely
 from gramlet.runtime.engine.native.lanes import LANES, Lanes, combine, load, multiply, spread, store
 from gramlet.runtime.engine.planning.order import ALL_ENDS, ALL_STARTS
 from gramlet.runtime.engine.planning.program import Program
@@ -25,14 +25,14 @@ MOST_CELLS = 1 << 30
 
 LONG = 100  # units; so long a string is filled with scaling straight away
 
-PLACE = record(origin="i8", stride="i8", shortest="i4", longest="i4", spans="i8")
+PLACE = record(origin="i8", stride="i8", shortest="i8", longest="i8", spans="i8")
 EXTENT = record(length="i8", cells="i8", scaled="?")
 
 _HEADROOM = 200  # binary exponent that a scaled spelling or dish may reach
 
 
 class Chart(NamedTuple):
-    """If `extent.scaled`, a cell holds its weight times `2 ** (exponents[start] - exponents[end])`."""
+    """When scaled, a cell holds its weight times `2 ** (exponents[start] - exponents[end])`."""
 
     cells: Buffer
     places: Buffer  # per slot
@@ -61,7 +61,7 @@ class Chart(NamedTuple):
         return self._replace(cells=with_room(self.cells, cells))
 
 
-@kernel
+@inline
 def lay_out(program: Program, chart: Chart, plan: Record, length: int) -> bool:
     """Give each slot of the plan its cells. False if there are too few: see `Chart.grown`."""
     padded = (length + LANES - 1) // LANES * LANES
@@ -103,9 +103,9 @@ def cell(chart: Chart, slot: int, start: int, end: int) -> float:
 @inline
 def as_scaled(chart: Chart, weight: float, start: int, end: int) -> float:
     """The weight of a span, in the scale of its cells."""
-    if not chart.extent[0].scaled:
-        return weight
-    return math.ldexp(weight, min(chart.exponents[start] - chart.exponents[end], 4 * _HEADROOM))
+    if rarely(chart.extent[0].scaled):
+        return math.ldexp(weight, min(chart.exponents[start] - chart.exponents[end], 4 * _HEADROOM))
+    return weight
 
 
 @inline
@@ -124,15 +124,19 @@ def split_weight(chart: Chart, term: Record, start: int, middle: int, end: int) 
     return left * chart.cells[row_of(chart, term.right, middle) + end]
 
 
-@kernel
+@inline
 def fill(program: Program, chart: Chart, plan: Record, best: bool | None) -> None:
     """Add every term to its slot. A slot outside a recursion takes all its rows in one go."""
-    length = chart.extent[0].length
-    index = plan.first_step
+    length, index = chart.extent[0].length, plan.first_step
     while index < plan.end_step:
-        slot = program.slots[program.steps[index].slot]
-        end = index + max(slot.stage, 1)
-        rows = 1 if slot.stage else length
+        end = index + program.slots[program.steps[index].slot].stage
+        rows = 1 if end > index else length
+        while (
+            rows == length
+            and end < plan.end_step
+            and not program.slots[program.steps[end].slot].stage
+        ):
+            end += 1
         for first_row in range(length - rows, -1, -1):
             _fill_rows(program, chart, index, end, first_row, first_row + rows, best)
         index = end
@@ -217,15 +221,17 @@ def _fill_rows(
         for slot in range(first, first + max(cycle, 1)):
             for number in range(program.slots[slot].first_term, program.slots[slot].end_term):
                 term = program.terms[number]
-                if term.left < first:
-                    _add_term(chart, slot, term, chart.weights[number], first_row, rows, best)
+                if term.left < first and term.right == NONE:
+                    _add_unary(chart, slot, term, chart.weights[number], first_row, rows, best)
+                elif term.left < first:
+                    _add_binary(chart, slot, term, chart.weights[number], first_row, rows, best)
         if cycle:
             _close_cycle(program, chart, first, first_row, rows, best)
         index += max(cycle, 1)
 
 
 @inline
-def _add_term(
+def _add_unary(
     chart: Chart,
     slot: int,
     term: Record,
@@ -234,27 +240,67 @@ def _add_term(
     end_row: int,
     best: bool | None,
 ) -> None:
-    """Add one term to some rows of a slot, block by block and last row first."""
-    cells, length, binary = chart.cells, chart.extent[0].length, term.right != NONE
-    target, left = chart.places[slot], chart.places[term.left]
-    right = chart.places[term.right if binary else term.left]
-    shortest = left.shortest + right.shortest * binary
-    longest = left.longest + right.longest * binary
-    lowest = first_row + shortest if target.spans & ALL_ENDS else length
-    for last in range(_block_end(chart, end_row - 1 + longest), lowest - 1, -LANES):
+    cells, target, child = chart.cells, _rows_of(chart, slot), _rows_of(chart, term.left)
+    last, lowest = _blocks(chart, slot, first_row + child.shortest, end_row - 1 + child.longest)
+    while last >= lowest:
         first = last - LANES + 1
-        for start in range(
-            min(end_row - 1, last - shortest), max(first_row, first - longest) - 1, -1
-        ):
-            left_row = left.origin + start * left.stride
-            if binary:
-                total = spread(0.0)
-                for middle in splits(chart, term, start, first, last):
-                    rest = load(cells, right.origin + middle * right.stride + first)
-                    total = combine(total, multiply(spread(cells[left_row + middle]), rest), best)
-            else:
-                total = load(cells, left_row + first)
+        start, top = min(end_row - 1, last - child.shortest), max(first_row, first - child.longest)
+        while start >= top:
+            below = load(cells, child.origin + start * child.stride + first)
+            _add_block(cells, target.origin + start * target.stride + first, weight, below, best)
+            start -= 1
+        last -= LANES
+
+
+@inline
+def _add_binary(
+    chart: Chart,
+    slot: int,
+    term: Record,
+    weight: float,
+    first_row: int,
+    end_row: int,
+    best: bool | None,
+) -> None:
+    cells, target = chart.cells, _rows_of(chart, slot)
+    left, right = _rows_of(chart, term.left), _rows_of(chart, term.right)
+    shortest, longest = left.shortest + right.shortest, left.longest + right.longest
+    last, lowest = _blocks(chart, slot, first_row + shortest, end_row - 1 + longest)
+    while last >= lowest:
+        first = last - LANES + 1
+        start, top = min(end_row - 1, last - shortest), max(first_row, first - longest)
+        while start >= top:
+            middle = min(start + left.longest, last - right.shortest)
+            earliest = max(start + left.shortest, first - right.longest)
+            left_row, total = left.origin + start * left.stride, spread(0.0)
+            while middle >= earliest:
+                rest = load(cells, right.origin + middle * right.stride + first)
+                total = combine(total, multiply(spread(cells[left_row + middle]), rest), best)
+                middle -= 1
             _add_block(cells, target.origin + start * target.stride + first, weight, total, best)
+            start -= 1
+        last -= LANES
+
+
+class _Rows(NamedTuple):
+    origin: int
+    stride: int
+    shortest: int
+    longest: int
+
+
+@inline
+def _rows_of(chart: Chart, slot: int) -> _Rows:
+    """A copy of a slot's place, which stays in registers while cells are written."""
+    place = chart.places[slot]
+    return _Rows(place.origin, place.stride, place.shortest, place.longest)
+
+
+@inline
+def _blocks(chart: Chart, slot: int, first_end: int, last_end: int) -> tuple[int, int]:
+    """The last end of the last block that holds those ends, and the first end that is needed."""
+    needed = first_end if chart.places[slot].spans & ALL_ENDS else chart.extent[0].length
+    return _block_end(chart, last_end), needed
 
 
 @inline

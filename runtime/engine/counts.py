@@ -15,7 +15,7 @@ one of thousands is updated or drawn in logarithmic time.
 from typing import NamedTuple
 
 from gramlet.runtime.engine.native.buffers import Buffer, Record, record
-from gramlet.runtime.engine.native.jit import inline, kernel
+from gramlet.runtime.engine.native.jit import inline
 
 URN = record(count="f8", prior="f8", discount="f8", tables="i4", opening="i4")
 CHOICE = record(
@@ -87,7 +87,7 @@ def add_node(counts: Counts, symbol: int, start: int, length: int) -> int:
     return number
 
 
-@kernel
+@inline
 def seat(counts: Counts, table: int, change: int) -> bool:
     """Add `change` customers to a table. Returns whether that opened or closed it."""
     node = counts.nodes[table]

@@ -58,7 +58,7 @@ class Parser:
         return self.log_probabilities(utterances) > -math.inf
 
     def cuts(self, utterances: Utterances, symbols: Sequence[int]) -> np.ndarray:
-        """As `Chain.cuts`, in the best trees. An utterance without one has no cut, even at its start."""
+        """As `Chain.cuts`, in the best trees. Without a tree, not even the first unit is cut."""
         return self._parse(utterances, symbols, samples=1, best=True).votes > 0
 
     def cut_probabilities(

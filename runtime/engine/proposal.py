@@ -24,7 +24,7 @@ from gramlet.runtime.engine.counts import (
     weight,
 )
 from gramlet.runtime.engine.native.buffers import Buffer, Record, record, zeros
-from gramlet.runtime.engine.native.jit import inline, kernel
+from gramlet.runtime.engine.native.jit import inline, kernel, rarely
 from gramlet.runtime.engine.native.random import uniform
 from gramlet.runtime.engine.planning.program import Program
 from gramlet.runtime.engine.planning.slots import BRANCHING, NONE, SPELLED
@@ -64,7 +64,9 @@ def pop(agenda: Buffer, depth: int) -> tuple[int, int, int, int]:
 @inline
 def _times(ratio: Ratio, factor: float) -> Ratio:
     product = ratio[0] * factor
-    return (product, ratio[1]) if 1e-30 < product < 1e30 else (1.0, ratio[1] + math.log(product))
+    if rarely((product < 1e-30) | (product > 1e30)):
+        return 1.0, ratio[1] + math.log(product)
+    return product, ratio[1]
 
 
 @inline
@@ -102,7 +104,8 @@ def recount(
     length: int,
     change: int,
 ) -> tuple[int, int]:
-    """Count `items[first:index]` in or out, last first, with the labels of tables that open or close.
+    """Count `items[first:index]` in or out, last first; a table that opens or closes takes its
+    label along.
 
     Notes the probabilities that result at each node, and returns how many notes of each kind.
     """

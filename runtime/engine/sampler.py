@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 from gramlet.runtime.engine.chart import lay_out
 from gramlet.runtime.engine.counts import Counts
-from gramlet.runtime.engine.native.buffers import Buffer, Record, clear, record
-from gramlet.runtime.engine.native.jit import entry, inline, kernel
-from gramlet.runtime.engine.native.random import shuffle, uniform
+from gramlet.runtime.engine.native.buffers import Buffer, Record, record
+from gramlet.runtime.engine.native.jit import entry, inline, kernel, rarely
+from gramlet.runtime.engine.native.random import uniform
 from gramlet.runtime.engine.planning.program import Program
 from gramlet.runtime.engine.planning.slots import NONE
 from gramlet.runtime.engine.proposal import Scratch, keep_label, noted_ratio, propose, recount
+from gramlet.runtime.engine.queue import look_ahead
 from gramlet.runtime.engine.snapshot import Snapshot, inside
 
 WINDOW = 40  # units; see _resample_windows
 
-_BATCH = 4096
 _PAUSE = 20_000_000  # cells between returns to Python, which may want to stop
 
 CONTROL = record(
@@ -38,52 +38,17 @@ class Sampler(NamedTuple):
     scratch: Scratch
     random: Buffer
     control: Buffer
-    bins: Buffer
-
-
-@entry
-def queue_nodes(sampler: Sampler, queue: Buffer, utterances: int, level: int) -> int:
-    """Queue the utterances (level 0) or the tables of one level, shuffled. Returns how many.
-
-    Relabelling a level opens and closes tables only below it, so the order is independent of what
-    is resampled, as it must be.
-    """
-    program, counts, size = sampler.program, sampler.counts, 0
-    for number in range(utterances, counts.use[0].nodes) if level else range(utterances):
-        node = counts.nodes[number]
-        queue[size] = number
-        slot = program.slots[program.symbols[node.symbol].slot]
-        size += level == 0 or (node.customers > 0 and slot.level == level)
-    shuffle(queue, 0, size, sampler.random)
-    for index in range(size):
-        queue[size + index] = queue[index]
-    for first in range(0, size, _BATCH):
-        _sort_by_length(counts, queue, size + first, first, min(_BATCH, size - first), sampler.bins)
-    return size
-
-
-@kernel
-def _sort_by_length(counts: Counts, queue: Buffer, source: int, target: int, size: int, bins: Buffer) -> None:
-    """Strings of one length take the same path through the chart, which the processor learns."""
-    clear(bins, 0, bins.size)
-    for index in range(source, source + size):
-        bins[min(counts.nodes[queue[index]].length, bins.size - 1)] += 1
-    for length in range(bins.size):
-        bins[length], target = target, target + bins[length]
-    for index in range(source, source + size):
-        length = min(counts.nodes[queue[index]].length, bins.size - 1)
-        queue[bins[length]] = queue[index]
-        bins[length] += 1
 
 
 @entry
 def resample_queue(sampler: Sampler, queue: Buffer, done: int, size: int) -> int:
-    """Resample queued nodes until a buffer must grow or it is time to pause. Returns how far it got.
+    """Resample queued nodes until a buffer must grow or a pause is due. Returns how far it got.
 
     A node without items gets its first analysis, or stays empty if it has none.
     """
     work = 0
     while done < size and work < _PAUSE:
+        look_ahead(sampler.counts, queue, done, size)
         node = sampler.counts.nodes[queue[done]]
         plan = sampler.program.symbols[node.symbol]
         if not (
@@ -119,7 +84,7 @@ def _resample(
 ) -> int:
     """Propose to replace `items[first:end]`, the analysis of the string that the chart is laid out
     for. Returns where the accepted draft ends, or 0."""
-    program, counts, snapshot, scratch, random, control, _ = sampler
+    program, counts, snapshot, scratch, random, control = sampler
     length = snapshot.chart.extent[0].length
     notes = recount(program, counts, scratch, first, end, length, -1)
     control[0].proposed += 1
@@ -128,7 +93,7 @@ def _resample(
         drafted, new = propose(
             program, counts, snapshot, scratch, random, plan, offset, draft, continues
         )
-        odds = new[0] / old[0] * (1.0 if new[1] == old[1] else math.exp(new[1] - old[1]))
+        odds = new[0] / old[0] * (math.exp(new[1] - old[1]) if rarely(new[1] != old[1]) else 1.0)
         accepted = first == end or uniform(random) < odds
         if control[0].apart or not accepted:
             recount(program, counts, scratch, draft, drafted, length, -1)

@@ -19,7 +19,7 @@ from gramlet.runtime.engine.chart import (
 )
 from gramlet.runtime.engine.counts import Counts, probability, weight
 from gramlet.runtime.engine.native.buffers import Buffer, Record, buffer, record, zeros
-from gramlet.runtime.engine.native.jit import inline, kernel
+from gramlet.runtime.engine.native.jit import inline, kernel, rarely
 from gramlet.runtime.engine.planning.program import Program
 from gramlet.runtime.engine.planning.slots import BRANCHING, NONE
 from gramlet.runtime.engine.strings import bucket_of, empty_key, longer_key
@@ -41,7 +41,12 @@ class Snapshot(NamedTuple):
 
     @classmethod
     def of(cls, program: Program) -> "Snapshot":
-        return cls(Chart.of(program), zeros(len(program.slots), TARGET), zeros(_RING, CANDIDATE), buffer([1.0]))
+        return cls(
+            Chart.of(program),
+            zeros(len(program.slots), TARGET),
+            zeros(_RING, CANDIDATE),
+            buffer([1.0]),
+        )
 
     def grown(self) -> "Snapshot":
         return self._replace(chart=self.chart.grown())
@@ -49,10 +54,12 @@ class Snapshot(NamedTuple):
 
 @inline
 def tempered(snapshot: Snapshot, value: float) -> float:
-    return value if snapshot.power[0] == 1 else value ** snapshot.power[0]
+    if rarely(snapshot.power[0] != 1):  # LLVM would drop this test before a plain power
+        return math.exp(math.log(value) * snapshot.power[0])
+    return value
 
 
-@kernel
+@inline
 def inside(
     program: Program,
     counts: Counts,
@@ -64,17 +71,19 @@ def inside(
     """Fill a chart that is laid out, for the text from `offset`. Returns whether it has a parse."""
     chart = snapshot.chart
     length = chart.extent[0].length
-    if length < LONG:
+    scaled = length >= LONG
+    while True:
         give_weights(program, counts, snapshot, plan, offset)
+        if rarely(scaled):
+            fill_scaled(program, chart, plan, best)
+            return 0 < cell(chart, plan.body, 0, length) < math.inf
         fill(program, chart, plan, best)
         if cell(chart, plan.body, 0, length) > _SAFE:
             return True
-    give_weights(program, counts, snapshot, plan, offset)
-    fill_scaled(program, chart, plan, best)
-    return 0 < cell(chart, plan.body, 0, length) < math.inf
+        scaled = True
 
 
-@kernel
+@inline
 def give_weights(
     program: Program, counts: Counts, snapshot: Snapshot, plan: Record, offset: int
 ) -> None:
@@ -113,7 +122,12 @@ def _look_up_spans(counts: Counts, snapshot: Snapshot, catalogue: int, offset: i
             key = longer_key(key, counts.text[offset + end - 1])
             choice = counts.buckets[bucket_of(counts.buckets, key)]
             candidate = snapshot.candidates[queued]
-            candidate.key, candidate.choice, candidate.start, candidate.end = key, choice, start, end
+            candidate.key, candidate.choice, candidate.start, candidate.end = (
+                key,
+                choice,
+                start,
+                end,
+            )
             queued += choice != 0
         if queued > _RING // 2 or start == length - 1:
             _enter_candidates(counts, snapshot, queued)
@@ -122,15 +136,17 @@ def _look_up_spans(counts: Counts, snapshot: Snapshot, catalogue: int, offset: i
 
 @inline
 def _enter_candidates(counts: Counts, snapshot: Snapshot, queued: int) -> None:
-    done, power = 0, snapshot.power[0]
+    done = 0
     while done < queued:
-        candidate, again = snapshot.candidates[done & _RING - 1], snapshot.candidates[queued & _RING - 1]
+        candidate, again = (
+            snapshot.candidates[done & _RING - 1],
+            snapshot.candidates[queued & _RING - 1],
+        )
         key, start, end = candidate.key, candidate.start, candidate.end
         found = counts.choices[candidate.choice]
         target = snapshot.targets[found.slot]
         place = (target.origin + start * target.stride + end) & -int(found.key == key)
-        chance = weight(found) * target.share
-        snapshot.chart.cells[place] = chance if power == 1 else chance**power
+        snapshot.chart.cells[place] = tempered(snapshot, weight(found) * target.share)
         again.key, again.choice, again.start, again.end = key, found.next, start, end
         done, queued = done + 1, queued + (found.next != 0)
 

@@ -13,6 +13,14 @@ from gramlet.runtime.tables.tables import TablesBuilder, Utterances
 
 FIXED = PitmanYor(0.0, 1.0)
 
+UNIGRAM = """
+    Words -> Word | Word Words
+    @Word -> Letters
+    Letters -> Letter | Letter Letters
+    Letter -> a | b
+"""
+COLLOC = f"Collocs -> Colloc | Colloc Collocs; @Colloc -> Words; {UNIGRAM}"
+
 
 def tables_of(text, parameters=FIXED, fixed=()):
     """Rules such as `@Word -> Letter Letters | ab`; a word in lower case is a spelling."""

@@ -9,6 +9,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import (
     NativeValue,
@@ -143,3 +144,18 @@ def clear(_context: Any, target: Any, first: Any, end: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(target, first, end), emit
+
+
+@intrinsic
+def prefetch(_context: Any, source: Any, index: Any) -> Any:
+    """Start to fetch `source[index]` into the cache. The index may be out of range."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_helper(builder, source, arguments[0]).data
+        pointer = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, *[cgutils.int32_t] * 3])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(fetch, [pointer, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep, data
+        return context.get_dummy_value()
+
+    return types.none(source, types.intp), emit

@@ -9,12 +9,45 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
-from numba.core import event, types
+from llvmlite import ir
+from numba.core import compiler, compiler_machinery, event, lowering, typed_passes, types
+from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+
+class _Lowering(lowering.Lower):
+    def pre_lower(self) -> None:
+        super().pre_lower()
+        self.function.attributes.add("optsize")
+
+
+@compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
+class _CompactLowering(typed_passes.NativeLowering):
+    """Our loops run a few times each, so unrolling them only costs: ask LLVM for compact code."""
+
+    _name = "gramlet_lowering"
+    lowering_class = _Lowering
+
+
+class _Compiler(compiler.CompilerBase):
+    def define_pipelines(self) -> list[Any]:
+        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [
+            (_CompactLowering if step is typed_passes.NativeLowering else step, description)
+            for step, description in pipeline.passes
+        ]
+        pipeline.finalize()
+        return [pipeline]
+
+
 # Kernels allocate nothing, so they need no reference counts; and they divide as NumPy does.
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {
+    "_nrt": False,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "pipeline_class": _Compiler,
+}
 
 
 def kernel(function: Function) -> Function:
@@ -37,12 +70,30 @@ def entry(function: Function) -> Function:
     return _widening(compiled)
 
 
+@intrinsic
+def rarely(_context: Any, condition: Any) -> Any:
+    """`condition`, with the hint that it is false, so that what it guards is not computed ahead."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        flag = arguments[0].type
+        expect = builder.module.declare_intrinsic(
+            "llvm.expect", [flag], ir.FunctionType(flag, [flag] * 2)
+        )
+        return builder.call(expect, [arguments[0], flag(0)])
+
+    return types.boolean(condition), emit
+
+
 def _widening(compiled: Any) -> Any:
     """Numba would compile a callee anew for each constant, and each width, of an integer."""
     template = compiled.get_call_template
 
     def widened(kind: types.Type) -> types.Type:
-        return types.int64 if isinstance(kind, types.Integer) and kind.signed else types.unliteral(kind)
+        return (
+            types.int64
+            if isinstance(kind, types.Integer) and kind.signed
+            else types.unliteral(kind)
+        )
 
     compiled.get_call_template = lambda kinds, named: template(tuple(map(widened, kinds)), named)
     return compiled

@@ -129,7 +129,7 @@ def _forced(slot: Slot) -> bool:
 
 
 def heights(ordered: list[Stage]) -> tuple[dict[Slot, int], int]:
-    """How many adaptors nest in each slot, itself included; and the longest chain of unary terms."""
+    """How many adaptors nest in each slot, itself included; and the longest unary chain."""
     levels: dict[Slot, int] = {}
     chains: dict[Slot, int] = {}
     for stage in ordered:

@@ -44,7 +44,9 @@ SYMBOL = record(
     more_rule="i4",
 )
 RULE = record(parent="i4", choice="i4", length="i4", first_child="i4", end_child="i4")
-STEP = record(slot="i4", spans="i4", catalogue="i4")  # each catalogue of a plan is named by one step
+STEP = record(
+    slot="i4", spans="i4", catalogue="i4"
+)  # each catalogue of a plan is named by one step
 
 
 class Program(NamedTuple):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from reference import adaptor_grammars as slow
-from reference.adaptor_grammars import random_problems, tables_of, utterances_of
+from reference.adaptor_grammars import COLLOC, UNIGRAM, random_problems, tables_of, utterances_of
 
 from gramlet import GramletError
 from gramlet.runtime.engine.analyses import Analyses
@@ -16,9 +16,6 @@ from gramlet.runtime.engine.proposal import recount
 from gramlet.runtime.tables.grammar import Beta, Gamma, PitmanYor
 from gramlet.runtime.tables.tables import Utterances
 
-UNIGRAM = "Words -> Word | Word Words; @Word -> Letters; Letters -> Letter | Letter Letters; Letter -> a | b | c"
-COLLOC = f"Collocs -> Colloc | Colloc Collocs; @Colloc -> Words; {UNIGRAM}"
-
 inits = st.sampled_from(["batch", "incremental"])
 
 
@@ -27,7 +24,7 @@ def same(first, second):
 
 
 def random_lines(count, length):
-    return ["".join(line) for line in np.random.default_rng(0).choice(list("abc"), (count, length))]
+    return ["".join(line) for line in np.random.default_rng(0).choice(list("ab"), (count, length))]
 
 
 def resample_without_rebuilding(chain):
@@ -174,7 +171,7 @@ def test_buffers_stop_growing():
         chain.sweep()
         counts = chain._counts
         sizes.append(
-            len(counts.nodes) + len(counts.items) + len(counts.choices) + len(counts.trie.edges)
+            len(counts.nodes) + len(counts.items) + len(counts.choices) + len(counts.buckets)
         )
     assert max(sizes[500:]) <= 1.5 * max(sizes[:100])
 

@@ -3,20 +3,22 @@
 from collections import Counter
 
 import pytest
-from reference.adaptor_grammars import posterior, tables_of, utterances_of
+from reference.adaptor_grammars import COLLOC, UNIGRAM, posterior, tables_of, utterances_of
 
 from gramlet.runtime.engine import chain as chain_module
 from gramlet.runtime.engine.chain import Chain
 from gramlet.runtime.tables.grammar import PitmanYor
 
-SPELLING = "Letters -> Letter | Letter Letters; Letter -> a | b"
-UNIGRAM = f"Words -> Word | Word Words; @Word -> Letters; {SPELLING}"
-COLLOC = f"Collocs -> Colloc | Colloc Collocs; @Colloc -> Words; {UNIGRAM}"
-LEFT = "Words -> Word | Words Word; @Word -> Stem | Stem Letter | ab; @Stem -> Letter | Letter Letter; Letter -> a | b"
+LEFT = """
+    Words -> Word | Words Word
+    @Word -> Stem | Stem Letter | ab
+    @Stem -> Letter | Letter Letter
+    Letter -> a | b
+"""
 
 
-def distance(text, lines, discount, relabel, sweeps=100_000):
-    tables = tables_of(text, PitmanYor(discount, 1.0))
+def distance(text, lines, discount, relabel, concentration=1.0, sweeps=100_000):
+    tables = tables_of(text, PitmanYor(discount, concentration))
     word = tables.symbols.index("Word")
     chain = Chain.start(tables, utterances_of(tables, lines), seed=0, relabel=relabel)
     seen = Counter()
@@ -39,7 +41,7 @@ def test_brute_force_knows_that_abab_is_ab_twice():
     [
         pytest.param(UNIGRAM, ["abab"], 0.0, False, id="one level"),
         pytest.param(UNIGRAM, ["abab", "ab", "aa"], 0.5, True, id="one level, discount"),
-        pytest.param(COLLOC, ["abab", "ab"], 0.0, False, id="two levels"),
+        pytest.param(COLLOC, ["abab", "b"], 0.0, False, id="two levels"),
         pytest.param(COLLOC, ["abab", "ab"], 0.0, True, id="two levels, relabelling"),
         pytest.param(COLLOC, ["aaa", "aab"], 0.5, False, id="two levels, discount"),
         pytest.param(COLLOC, ["abab", "ab"], 0.5, True, id="two levels, both"),
@@ -55,6 +57,7 @@ def test_samples_follow_the_posterior(text, lines, discount, relabel):
 @pytest.mark.parametrize(("text", "line"), [(UNIGRAM, "ababaab"), (COLLOC, "abaab")])
 def test_resampling_a_line_in_windows_is_exact(text, line, monkeypatch):
     monkeypatch.setattr(chain_module, "WINDOW", 3)
-    found = distance(text, [line], 0.3, relabel=True)
+    # Windows this narrow make tiny moves; a high concentration keeps the modes within their reach.
+    found = distance(text, [line], 0.3, relabel=True, concentration=5.0)
     print(f"total variation {found:.4f}")
     assert found < 0.04

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from reference import adaptor_grammars as slow
-from reference.adaptor_grammars import random_problems, tables_of, utterances_of
+from reference.adaptor_grammars import COLLOC, UNIGRAM, random_problems, tables_of, utterances_of
 
 from gramlet import GramletError
 from gramlet.runtime.engine.chain import Chain
@@ -15,9 +15,6 @@ from gramlet.runtime.engine.native.jit import entry
 from gramlet.runtime.engine.parser import Parser
 from gramlet.runtime.engine.snapshot import give_weights
 from gramlet.runtime.tables.tables import Utterances
-
-UNIGRAM = "Words -> Word | Word Words; @Word -> Letters; Letters -> Letter | Letter Letters; Letter -> a | b"
-COLLOC = f"Collocs -> Colloc | Colloc Collocs; @Colloc -> Words; {UNIGRAM}"
 
 
 def learned(tables, utterances):

@@ -1,0 +1,70 @@
+"""The order in which a sweep visits nodes."""
+
+from gramlet.runtime.engine.counts import Counts
+from gramlet.runtime.engine.native.buffers import Buffer, clear, prefetch
+from gramlet.runtime.engine.native.jit import entry, inline, kernel
+from gramlet.runtime.engine.native.random import shuffle
+from gramlet.runtime.engine.planning.program import Program
+
+_BATCH = 4096  # nodes that are sorted together
+_LENGTHS = 64  # that the sort tells apart
+
+
+def queue_size(nodes: int) -> int:
+    """A queue is followed by the room to sort it."""
+    return 2 * nodes + _LENGTHS
+
+
+@entry
+def queue_nodes(
+    program: Program, counts: Counts, random: Buffer, queue: Buffer, utterances: int, level: int
+) -> int:
+    """Queue the utterances (level 0) or the tables of one level. Returns how many.
+
+    They are shuffled, then sorted by length in batches: strings of one length take the same path
+    through the chart, which the processor learns. Relabelling a level opens and closes tables only
+    below it and changes no length, so the order is independent of what is resampled, as it must be.
+    """
+    size = 0
+    for number in range(utterances, counts.use[0].nodes) if level else range(utterances):
+        node = counts.nodes[number]
+        queue[size] = number
+        slot = program.slots[program.symbols[node.symbol].slot]
+        size += level == 0 or (node.customers > 0 and slot.level == level)
+    shuffle(queue, 0, size, random)
+    for first in range(0, size, _BATCH):
+        _sort_by_length(counts, queue, first, min(first + _BATCH, size), size)
+    return size
+
+
+@kernel
+def _sort_by_length(counts: Counts, queue: Buffer, first: int, end: int, spare: int) -> None:
+    """A counting sort of `queue[first:end]`, which works in `queue[spare:]`."""
+    copy = spare + _LENGTHS - first
+    clear(queue, spare, spare + _LENGTHS)
+    for index in range(first, end):
+        queue[copy + index] = queue[index]
+        queue[spare + min(counts.nodes[queue[index]].length, _LENGTHS - 1)] += 1
+    place = first
+    for tally in range(spare, spare + _LENGTHS):
+        queue[tally], place = place, place + queue[tally]
+    for index in range(copy + first, copy + end):
+        tally = spare + min(counts.nodes[queue[index]].length, _LENGTHS - 1)
+        queue[queue[tally]] = queue[index]
+        queue[tally] += 1
+
+
+@inline
+def look_ahead(counts: Counts, queue: Buffer, done: int, size: int) -> None:
+    """The queue jumps about in memory, so fetch what the next nodes need, a link at a time."""
+    prefetch(counts.nodes, queue[min(done + 3, size - 1)])
+    soon, following = (
+        counts.nodes[queue[min(done + 2, size - 1)]],
+        counts.nodes[queue[min(done + 1, size - 1)]],
+    )
+    prefetch(counts.items, soon.first_item)
+    prefetch(counts.items, soon.end_item - 1)
+    prefetch(counts.text, soon.start)
+    prefetch(counts.text, soon.start + soon.length - 1)
+    for back in range(1, 7):
+        prefetch(counts.nodes, max(~counts.items[max(following.end_item - back, 0)], 0))

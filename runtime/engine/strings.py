@@ -1,0 +1,84 @@
+"""Finds the choices that have a string: the spellings of rules, and the dishes.
+
+A string is known by a 64-bit fingerprint, and a hash table chains the choices by it. Slots that are
+always looked up together share a *catalogue*, whose number seeds the fingerprint, so one look-up
+finds a string for all of them and for no others.
+"""
+
+import numpy as np
+
+from gramlet.runtime.engine.counts import Counts
+from gramlet.runtime.engine.native.buffers import Buffer, zeros
+from gramlet.runtime.engine.native.jit import entry, inline, kernel
+
+_SPARSENESS = 6  # buckets per string, at least: most look-ups should end at an empty one
+
+
+@inline
+def empty_key(catalogue: int) -> np.uint64:
+    return np.uint64(catalogue + 1) * np.uint64(0xD6E8FEB86659FD93)
+
+
+@inline
+def longer_key(key: np.uint64, unit: int) -> np.uint64:
+    turned = (key << np.uint64(29)) | (key >> np.uint64(35))
+    return (turned + np.uint64(unit)) * np.uint64(0x9E3779B97F4A7C15)
+
+
+@inline
+def key_of(catalogue: int, text: Buffer, start: int, end: int) -> np.uint64:
+    key = empty_key(catalogue)
+    for position in range(start, end):
+        key = longer_key(key, text[position])
+    return key
+
+
+@inline
+def bucket_of(buckets: Buffer, key: np.uint64) -> int:
+    return np.int64(key >> np.uint64(36)) & (buckets.size - 1)
+
+
+@inline
+def known_choice(counts: Counts, slot: int, key: np.uint64) -> int:
+    """The choice of `slot` for a string, or 0."""
+    choice = counts.buckets[bucket_of(counts.buckets, key)]
+    while choice and (counts.choices[choice].slot != slot or counts.choices[choice].key != key):
+        choice = counts.choices[choice].next
+    return choice
+
+
+@kernel
+def find_choice(counts: Counts, slots: Buffer, slot: int, start: int, end: int) -> int:
+    """The spelling or dish of `slot` for `text[start:end]`; an unknown dish is added, empty."""
+    catalogue = slots[slot].catalogue
+    key = key_of(catalogue, counts.text, start, end)
+    choice = known_choice(counts, slot, key)
+    if choice == 0:
+        choice = counts.use[0].choices
+        counts.use[0].choices += 1
+        dish = counts.choices[choice]
+        dish.count, dish.prior, dish.item = 0, 0, 0
+        dish.urn, dish.slot, dish.key = slots[slot].urn, slot, key
+        _link(counts, choice)
+        counts.longest[catalogue] = max(counts.longest[catalogue], end - start)
+    return choice
+
+
+@inline
+def _link(counts: Counts, choice: int) -> None:
+    bucket = bucket_of(counts.buckets, counts.choices[choice].key)
+    counts.choices[choice].next, counts.buckets[bucket] = counts.buckets[bucket], choice
+
+
+def rehashed(counts: Counts, strings: int) -> Counts:
+    """`counts`, with a hash table fit for so many strings."""
+    counts = counts._replace(buckets=zeros(1 << (_SPARSENESS * strings).bit_length(), "i4"))
+    _link_all(counts)
+    return counts
+
+
+@entry
+def _link_all(counts: Counts) -> None:
+    for choice in range(counts.use[0].choices):
+        if counts.choices[choice].key:
+            _link(counts, choice)
