@@ -35,7 +35,7 @@ def key_of(catalogue: int, text: Buffer, start: int, end: int) -> np.uint64:
 
 @inline
 def bucket_of(buckets: Buffer, key: np.uint64) -> int:
-    return np.int64(key >> np.uint64(36)) & (buckets.size - 1)
+    return int(np.int64(key >> np.uint64(36))) & (buckets.size - 1)
 
 
 @inline

@@ -145,7 +145,7 @@ def heights(ordered: list[Stage]) -> tuple[dict[Slot, int], int]:
 
 
 def catalogues(ordered: list[Stage]) -> dict[Slot, int]:
-    """Slots that serve the same top symbols are always looked up together, so they share a catalogue."""
+    """Slots under the same top symbols are always looked up together, so they share one."""
     tops: dict[Slot, frozenset[int]] = {}
     merged: dict[Slot, list[frozenset[int]]] = {}
     for stage in reversed(ordered):

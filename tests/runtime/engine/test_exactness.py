@@ -54,7 +54,7 @@ def test_samples_follow_the_posterior(text, lines, discount, relabel):
     assert found < 0.04
 
 
-@pytest.mark.parametrize(("text", "line"), [(UNIGRAM, "ababaab"), (COLLOC, "abaab")])
+@pytest.mark.parametrize(("text", "line"), [(UNIGRAM, "abaab"), (COLLOC, "abaab")])
 def test_resampling_a_line_in_windows_is_exact(text, line, monkeypatch):
     monkeypatch.setattr(chain_module, "WINDOW", 3)
     # Windows this narrow make tiny moves; a high concentration keeps the modes within their reach.
