@@ -1,0 +1,1 @@
+"""CCG word grammars: learning a lexicon from words paired with their meanings."""

@@ -1,0 +1,1 @@
+"""Words with their meanings: tables, treebanks, and the places where a word may be cut."""

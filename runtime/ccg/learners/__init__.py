@@ -1,0 +1,1 @@
+"""The three ways to a lexicon: belief, gold and the sampler."""

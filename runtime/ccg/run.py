@@ -1,0 +1,136 @@
+"""One run of a learner: its lexicon, its segmentation, and the record of how it went."""
+
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any
+
+from gramlet.runtime.ccg.inputs.examples import Example, Examples
+from gramlet.runtime.ccg.learners.learning import learn, lexicon_of, task_for
+from gramlet.runtime.ccg.learners.options import Options
+from gramlet.runtime.ccg.learners.task import Outcome, Task, Watchers
+from gramlet.runtime.ccg.lexicons.lexicon import Lexicon
+from gramlet.runtime.ccg.scoring.comparison import compare
+from gramlet.runtime.ccg.scoring.cuts import CutScorer, cuts_of
+from gramlet.runtime.ccg.scoring.folds import check_folds, cross_validate
+from gramlet.runtime.ccg.signs.graph import SignGraph
+from gramlet.runtime.metrics.scores import Score
+from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.tables.inventory import Inventory
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a run read, and how it went word by word and sweep by sweep."""
+
+    examples: Examples
+    segmentation: list[list[str]]  # per example
+    trace: list[dict[str, float]]
+
+
+@dataclass(frozen=True)
+class Run:
+    inventory: Inventory
+    lexicon: Lexicon
+    record: dict[str, Any]  # the contents of run.json
+    training: Training
+
+
+def run_learner(
+    inventory: Inventory, examples: Examples, options: Options, observe: Any, jobs: int | None
+) -> Run:
+    check_folds(examples, options.folds)
+    graph = SignGraph(inventory)
+    task = task_for(graph, examples, options)
+    scorer = CutScorer(examples, task.order) if examples.with_gold() else None
+    outcome = learn(task, options, Watchers(observe, scorer.traced if scorer else None), jobs)
+    unparsed = _unparsed(examples, task, outcome)
+    record = {
+        "status": "finished" if outcome.finished else "interrupted",
+        "settings": asdict(options),
+        "examples": len(examples),
+        "items": len(outcome.lexicon),
+        "undecided": outcome.undecided,
+        **(_scores(graph, examples, scorer, outcome) if scorer else {}),
+        "chains": _chains(outcome, scorer),
+        "unparsed": unparsed,
+    }
+    if options.folds and outcome.finished:
+        record |= _folds(graph, examples, options, jobs)
+    segmentation = [
+        row.pieces(cuts_of(outcome.parses[problem], len(row.letters)))
+        for row, problem in zip(examples.rows, task.order.tolist(), strict=True)
+    ]
+    return Run(inventory, outcome.lexicon, record, Training(examples, segmentation, outcome.trace))
+
+
+def _unparsed(examples: Examples, task: Task, outcome: Outcome) -> list[dict[str, Any]]:
+    found = [
+        {
+            "line": line,
+            "word": row.word,
+            "lf": str(row.meaning),
+            "cause": _cause(task, problem, row),
+        }
+        for row, line, problem in zip(
+            examples.rows, examples.lines, task.order.tolist(), strict=True
+        )
+        if not outcome.parses[problem]
+    ]
+    if len(found) == len(examples):
+        raise GramletError(
+            f"{examples.place(0)}: no derivation fits this word or any other: {found[0]['cause']}"
+        )
+    return found
+
+
+def _cause(task: Task, problem: int, row: Example) -> str:
+    _, cuts, meaning = task.problems[problem]
+    units, constants = len(cuts) - 1, len(row.meaning.constants())
+    if not meaning.roots:
+        return f"the types and entries cannot build {row.meaning} as {task.graph.inventory.start}"
+    if units < constants:
+        return f"{constants} constants need {constants} units, and it has {units}"
+    return "the entries or the spelling grammar allow no way to cut it"
+
+
+def _scores(
+    graph: SignGraph, examples: Examples, scorer: CutScorer, outcome: Outcome
+) -> dict[str, Any]:
+    """A lexicon is scored only against the gold of all examples: a part would miss good items."""
+    scores = _as_data(scorer.scores(outcome.parses))
+    if len(examples.with_gold()) < len(examples):
+        return {"scores": scores}
+    comparison = compare(outcome.lexicon, lexicon_of(graph, examples, Options("gold")))
+    return {
+        "scores": _as_data({"lexicon": comparison.score}) | scores,
+        "matches": comparison.to_data(),
+    }
+
+
+def _chains(outcome: Outcome, scorer: CutScorer | None) -> list[dict[str, Any]]:
+    last = {row["chain"]: row for row in outcome.trace}
+    return [
+        {
+            "chain": number,
+            "sweeps": row["sweep"],
+            "log_probability": row["log_probability"],
+            **({"scores": _as_data(scorer.scores(parses))} if scorer else {}),
+        }
+        for number, parses in outcome.chains.items()
+        if (row := last.get(number))
+    ]
+
+
+def _folds(
+    graph: SignGraph, examples: Examples, options: Options, jobs: int | None
+) -> dict[str, Any]:
+    learner = partial(lexicon_of, graph, options=options, jobs=jobs)
+    try:
+        tests = cross_validate(graph, examples, options.folds or 0, learner)
+    except KeyboardInterrupt:  # the lexicon of the whole table is worth keeping
+        return {"status": "interrupted"}
+    return {"folds": {name: test.to_data() for name, test in tests.items()}}
+
+
+def _as_data(scores: dict[str, Score]) -> dict[str, dict[str, float]]:
+    return {name: asdict(score) for name, score in scores.items()}

@@ -1,0 +1,1 @@
+"""Lexicons against gold, against each other, and on words held out."""

@@ -1,0 +1,100 @@
+"""The paper's recognition and generation tests, by cross-validation."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from statistics import mean, stdev
+
+import numpy as np
+
+from gramlet.runtime.ccg.inputs.examples import Examples
+from gramlet.runtime.ccg.inputs.units import allowed_cuts
+from gramlet.runtime.ccg.learners.task import Task
+from gramlet.runtime.ccg.lexicons.lexicon import Lexicon
+from gramlet.runtime.ccg.lexicons.recognition import Recognizer
+from gramlet.runtime.ccg.signs.graph import Label, SignGraph
+from gramlet.runtime.metrics.scores import Score
+from gramlet.runtime.tables.errors import GramletError
+
+
+@dataclass(frozen=True)
+class Folds:
+    """One test's score on each fold."""
+
+    scores: list[Score]
+
+    @property
+    def mean(self) -> Score:
+        return self._over(mean)
+
+    @property
+    def deviation(self) -> Score:
+        return self._over(stdev)
+
+    def to_data(self) -> dict[str, object]:
+        each = [vars(score) for score in self.scores]
+        return {"mean": vars(self.mean), "deviation": vars(self.deviation), "folds": each}
+
+    def _over(self, statistic: Callable[[tuple[float, ...]], float]) -> Score:
+        columns = zip(*(vars(score).values() for score in self.scores), strict=True)
+        return Score(*map(statistic, columns))
+
+
+def check_folds(examples: Examples, folds: int | None) -> None:
+    if folds and folds > len(examples):
+        raise GramletError(
+            f"{examples.name} has {len(examples)} examples: too few for {folds} folds"
+        )
+
+
+def cross_validate(
+    graph: SignGraph, examples: Examples, folds: int, learn: Callable[[Examples], Lexicon]
+) -> dict[str, Folds]:
+    """Hold out each of so many contiguous parts in turn."""
+    check_folds(examples, folds)
+    results = []
+    for start, end in pairwise(len(examples) * fold // folds for fold in range(folds + 1)):
+        lexicon = learn(examples.take([*range(start), *range(end, len(examples))]))
+        results.append(held_out_scores(graph, lexicon, examples.take(range(start, end))))
+    return {test: Folds([result[test] for result in results]) for test in results[0]}
+
+
+def held_out_scores(graph: SignGraph, lexicon: Lexicon, held_out: Examples) -> dict[str, Score]:
+    """A word is a hit if some derivation joins it to its meaning. Noise is every derivation of the
+    word with another meaning (recognition), or of the meaning with another form (generation)."""
+    task = Task(graph, held_out, allowed_cuts(held_out, "characters", None))
+    filed = [(graph.numbers.get(Label(*item[1:])), item.form) for item in lexicon]
+    items = {(sign, form): 1.0 for sign, form in filed if sign is not None}
+    weigher = task.weigher(unseen=0.0)
+    weigher.store(items)
+    right = weigher.totals()
+    recognizer = Recognizer(lexicon, graph.inventory.start)
+    forms_of = _form_counter(graph, Counter(sign for sign, _ in items))
+    derivations = {
+        "recognition": recognizer.count([problem.letters for problem in task.problems]),
+        "generation": np.array([sum(map(forms_of, p.meaning.roots)) for p in task.problems], float),
+    }
+    hits = int(np.count_nonzero(right[task.order]))
+    return {
+        test: Score.counted(
+            hits, hits + int((found - right).clip(0)[task.order].sum()), len(held_out)
+        )
+        for test, found in derivations.items()
+    }
+
+
+def _form_counter(graph: SignGraph, items: Counter[int]) -> Callable[[int], int]:
+    """Counts a sign's derivations, but for those in which it is a part of itself."""
+    entered: set[int] = set()
+
+    @cache
+    def count(sign: int) -> int:
+        entered.add(sign)
+        pairs = [pair for pair in graph.applications[sign] if entered.isdisjoint(pair[:2])]
+        total = items[sign] + sum(count(left) * count(right) for left, right, _ in pairs)
+        entered.remove(sign)
+        return total
+
+    return count
