@@ -1,0 +1,1 @@
+"""The plans that `gramlet experiment` knows by name."""

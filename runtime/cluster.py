@@ -1,0 +1,114 @@
+"""A Dask scheduler as an executor. Each task carries its data, so no disk is shared.
+
+Nothing is stored on a worker between tasks: when one dies, Dask runs its task elsewhere, and the
+task gives the same sweeps there.
+"""
+
+import os
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, InvalidStateError
+from contextlib import contextmanager, suppress
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+from gramlet.runtime.tables.errors import GramletError
+
+CONNECT_SECONDS = 10
+
+
+class ClusterError(GramletError):
+    """The cluster is at fault, not the run."""
+
+
+@contextmanager
+def connected(address: str | None, executor: Executor | None = None) -> Iterator[Executor | None]:
+    """The cluster at `address`, which may also name a scheduler file. Without one, `executor`."""
+    if address is None:
+        yield executor
+        return
+    if executor is not None:
+        raise GramletError("give a scheduler or an executor, not both")
+    with _client(address) as client, warnings.catch_warnings():
+        warnings.filterwarnings(
+            "ignore", "Sending large graph"
+        )  # scattered data dies with its worker
+        cluster = Cluster(client, address)
+        if not cluster.threads():
+            warnings.warn(f"the scheduler {address} has no workers yet; waiting", stacklevel=3)
+        yield cluster
+
+
+class Cluster(Executor):
+    def __init__(self, client: Any, address: str) -> None:
+        self._client, self._address, self._version = client, address, version("gramlet")
+        self._tasks: set[Any] = set()  # Dask forgets a task that nothing refers to
+
+    def threads(self) -> int:
+        """How many tasks the present workers run at once."""
+        return sum(self._client.nthreads().values())
+
+    def submit(
+        self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any
+    ) -> Future[Any]:
+        call = partial(function, *arguments, **keywords)  # so that Dask does not look inside them
+        try:
+            task = self._client.submit(_perform, self._version, call, pure=False)
+        except Exception as failure:
+            raise self._explained(failure) from None
+        future: Future[Any] = Future()
+        self._tasks.add(task)
+        future.add_done_callback(lambda done: done.cancelled() and task.cancel())
+        task.add_done_callback(partial(self._settle, future))
+        return future
+
+    def _settle(self, future: Future[Any], task: Any) -> None:
+        with suppress(InvalidStateError):  # it was cancelled meanwhile
+            try:
+                future.set_result(task.result())
+            except BaseException as failure:  # Dask's cancellation is no Exception
+                future.set_exception(self._explained(failure))
+        self._tasks.discard(task)
+
+    def _explained(self, failure: BaseException) -> BaseException:
+        from distributed import KilledWorker
+
+        if isinstance(failure, GramletError):
+            return failure
+        if isinstance(failure, KilledWorker):
+            cause = "several workers died on the same chain, perhaps for lack of memory"
+        elif self._client.status != "running" or "Cancelled" in type(failure).__name__:
+            cause = "the connection was lost"
+        elif isinstance(failure, ImportError) or "deserializ" in str(failure):
+            cause = f"the scheduler and every worker need Gramlet {self._version} installed"
+        else:
+            return failure
+        return ClusterError(f"scheduler {self._address}: {cause}. The last checkpoints are safe")
+
+
+def _perform(wanted: str, call: Callable[[], Any]) -> Any:
+    if (found := version("gramlet")) != wanted:
+        raise ClusterError(
+            f"a worker has Gramlet {found}, and this machine {wanted}; install the same"
+        )
+    return call()
+
+
+def _client(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise GramletError(
+            '--scheduler needs Dask: pip install ".[cluster]" in Gramlet\'s folder'
+        ) from None
+    if not address.strip():  # Dask would start a cluster of its own
+        raise GramletError("--scheduler needs an address, such as tcp://HOST:8786")
+    is_file = address.endswith(".json") or os.path.isfile(address)
+    if is_file and not os.path.isfile(address):  # Dask would wait for it for ever
+        raise GramletError(f"there is no scheduler file {address}")
+    place = {"scheduler_file" if is_file else "address": address}
+    try:
+        return Client(**place, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, TypeError, KeyError, RuntimeError) as error:
+        raise ClusterError(f"cannot reach a Dask scheduler at {address}: {error}") from None

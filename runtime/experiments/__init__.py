@@ -1,0 +1,1 @@
+"""Grids of runs: plans, their results, and tables of them."""

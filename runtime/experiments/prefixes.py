@@ -1,0 +1,36 @@
+"""The first utterances of a corpus, for learning curves."""
+
+from itertools import chain, islice
+from typing import Any
+
+from gramlet.runtime.corpora.formats import READERS
+from gramlet.runtime.corpora.options import Reading, Units
+from gramlet.runtime.corpora.sources import open_source
+from gramlet.runtime.tables.errors import GramletError
+
+
+def shortened(options: dict[str, Any], count: int, units: Units | None) -> dict[str, Any]:
+    """The options of a run, with the corpus and its gold cut after `count` utterances."""
+    reading = Reading(**{name: options[name] for name in vars(Reading()) if name in options})
+    lines, found = _head(options["corpus"], reading, count, units=units)
+    changes = {"corpus": lines, "format": found.format, "units": found.units}
+    if "gold" in options:
+        as_gold = Reading(**vars(reading) | {"format": None, "units": "characters"})
+        if open_source(options["gold"], as_gold, accept=READERS).reading.format != "morphs":
+            changes["gold"], _ = _head(options["gold"], as_gold, count, accept=READERS)
+    return options | changes
+
+
+def _head(source: str, reading: Reading, count: int, **how: Any) -> tuple[list[str], Reading]:
+    """The lines before utterance `count` + 1, in whatever format they are."""
+    opened = open_source(source, reading, **how)
+    if opened.path and opened.path.is_dir():
+        raise GramletError(f"{source} is a folder, and `prefix` needs a corpus in one file")
+    numbers = list(islice((number for number, words in opened.rows() if words), count + 1))
+    if len(numbers) < count:
+        raise GramletError(
+            f"{source} has {len(numbers):,} utterances, too few for prefix = {count}; "
+            'prefix = "all" takes them all'
+        )
+    lines = chain.from_iterable(open_source(source, reading, **how).batches)
+    return list(islice(lines, numbers[count] - 1 if len(numbers) > count else None)), opened.reading
