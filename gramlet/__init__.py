@@ -9,12 +9,17 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from gramlet.api.evaluation import Evaluation as Evaluation
     from gramlet.api.evaluation import evaluate as evaluate
+    from gramlet.api.experiments import Experiment as Experiment
+    from gramlet.api.experiments import experiment as experiment
+    from gramlet.api.experiments import load_experiment as load_experiment
     from gramlet.api.grammars import GrammarWarning as GrammarWarning
     from gramlet.api.grammars import compile as compile
     from gramlet.api.learning import fit as fit
     from gramlet.api.learning import resume as resume
     from gramlet.api.model import Model as Model
     from gramlet.api.model import load as load
+    from gramlet.api.priors import generate as generate
+    from gramlet.api.priors import parse as parse
     from gramlet.runtime.metrics.scores import Score as Score
     from gramlet.runtime.models.applying import Parse as Parse
     from gramlet.runtime.tables.errors import GramletError as GramletError
@@ -31,8 +36,13 @@ _HOMES = {
     "resume": "gramlet.api.learning",
     "load": "gramlet.api.model",
     "Model": "gramlet.api.model",
+    "parse": "gramlet.api.priors",
+    "generate": "gramlet.api.priors",
     "evaluate": "gramlet.api.evaluation",
     "Evaluation": "gramlet.api.evaluation",
+    "experiment": "gramlet.api.experiments",
+    "load_experiment": "gramlet.api.experiments",
+    "Experiment": "gramlet.api.experiments",
     "Score": "gramlet.runtime.metrics.scores",
     "Sweep": "gramlet.runtime.training.job",
     "Parse": "gramlet.runtime.models.applying",
@@ -44,6 +54,8 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("ccg", "testing"):
+        return import_module(f"gramlet.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'gramlet' has no attribute {name!r}")
     return getattr(import_module(_HOMES[name]), name)

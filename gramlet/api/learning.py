@@ -12,6 +12,7 @@ from typing import Any, Literal
 from gramlet.api import preparation
 from gramlet.api.model import Model
 from gramlet.api.progress import showing_progress
+from gramlet.runtime.cluster import connected
 from gramlet.runtime.corpora.options import Format, Reading, Units
 from gramlet.runtime.corpora.reader import corpus_of
 from gramlet.runtime.corpora.sources import Source, open_source
@@ -30,7 +31,6 @@ class _Running:
     """The options that have no effect on the result."""
 
     jobs: int | None
-    executor: Executor | None
     callback: Observer | None
     progress: bool
     checkpoint_every: float
@@ -73,6 +73,7 @@ def fit(
     samples: Location | None = None,
     overwrite: bool = False,
     jobs: int | None = None,
+    scheduler: str | None = None,
     executor: Executor | None = None,
     callback: Observer | None = None,
     progress: bool = False,
@@ -84,16 +85,16 @@ def fit(
     or saved. `callback` gets a `Sweep` after every sweep, and may raise StopIteration to stop.
     After that or Ctrl-C, the model holds what was learned so far and is not `finished`.
     """
+    learner = preparation.adaptor_grammar(grammar, set)
     schedule = (sweeps, burn_in, thin, chains, seed, init, relabel, anneal, anneal_sweeps)
     settings = Settings.of(*schedule, threshold)
-    running = _Running(jobs, executor, callback, progress, checkpoint_every, samples)
+    running = _Running(jobs, callback, progress, checkpoint_every, samples)
     reading = Reading(format, units, encoding, boundary, ignore, speakers)  # type: ignore[arg-type]
     scratch = tempfile.TemporaryDirectory(prefix="gramlet-") if output is None else None
     path = Path(scratch.name if scratch else output or ".")
     results.check_vacant(path, overwrite=overwrite)
     _check_samples(samples, path, overwrite, corpus, gold)
 
-    learner = preparation.adaptor_grammar(grammar, set)
     learner = preparation.with_parameters(learner, concentration, discount)
     learner = preparation.with_segments(learner, segment)
     opened = open_source(corpus, reading, units=learner.units)
@@ -110,9 +111,10 @@ def fit(
         },
     }
     folder = ModelFolder(path, learner, tables, text, lines, opened.reading, settings, manifest)
-    folder.create(overwrite=overwrite)
-    with results.locked(path):
-        return Model(_learn(folder, running, {}), scratch)
+    with connected(scheduler, executor) as workers:
+        folder.create(overwrite=overwrite)
+        with results.locked(path):
+            return Model(_learn(folder, running, workers, {}), scratch)
 
 
 def resume(
@@ -122,6 +124,7 @@ def resume(
     samples: Location | None = None,
     overwrite: bool = False,
     jobs: int | None = None,
+    scheduler: str | None = None,
     executor: Executor | None = None,
     callback: Observer | None = None,
     progress: bool = False,
@@ -131,33 +134,35 @@ def resume(
 
     `samples` needs a run that was begun with it; `overwrite` lets it replace a file.
     """
-    running = _Running(jobs, executor, callback, progress, checkpoint_every, samples)
+    running = _Running(jobs, callback, progress, checkpoint_every, samples)
     path = Path(folder)
     results.read_manifest(path, FORMAT, VERSION)  # before locking what may be no folder
     _check_samples(samples, path, overwrite)
-    with results.locked(path):
+    with results.locked(path), connected(scheduler, executor) as workers:
         model = ModelFolder.open(path)
         keeps_samples = model.manifest["settings"].get("keep_samples")
         if samples is not None and not keeps_samples:
             raise GramletError(f"{path} has no samples: the run was begun without --samples")
         if samples is None and keeps_samples:
             warnings.warn("this run keeps its samples; --samples FILE writes them", stacklevel=2)
-        done = {number: chain.state.sweeps for number, chain in model.checkpoints().items()}
+        done = {number: chain.state.sweeps for number, chain in model.checked_checkpoints().items()}
         if sweeps is not None:
             model.settings = model.settings.extended(sweeps, max(done.values(), default=0))
         model.remove_leftovers()
         model.write_manifest("running")
-        return Model(_learn(model, running, done))
+        return Model(_learn(model, running, workers, done))
 
 
-def _learn(folder: ModelFolder, running: _Running, done: dict[int, int]) -> Outcome:
+def _learn(
+    folder: ModelFolder, running: _Running, executor: Executor | None, done: dict[int, int]
+) -> Outcome:
     try:
         with showing_progress(folder.settings, done, running.callback, running.progress) as observe:
             Driver(
                 folder.job(),
                 folder.chains,
                 jobs=running.jobs,
-                executor=running.executor,
+                executor=executor,
                 observe=observe,
                 seconds=running.checkpoint_every,
             ).run()

@@ -13,18 +13,22 @@ from gramlet.runtime.corpora.corpus import Corpus, encode
 from gramlet.runtime.corpora.formats import READERS, WORD_TAG
 from gramlet.runtime.corpora.options import Reading
 from gramlet.runtime.corpora.sources import Source, batched, one_line, open_source
+from gramlet.runtime.engine.analyses import Analyses
 from gramlet.runtime.files import results
 from gramlet.runtime.files.atomic import PARTIAL
 from gramlet.runtime.files.text import Location
 from gramlet.runtime.files.tsv import read_table
+from gramlet.runtime.generation.sampling import LONGEST, Generator
 from gramlet.runtime.models.applying import Applier, Parse
 from gramlet.runtime.models.folder import ModelFolder
 from gramlet.runtime.models.lexicon import Entry
 from gramlet.runtime.models.outcome import Outcome, Scores
 from gramlet.runtime.models.running_text import WordSegmenter
+from gramlet.runtime.models.writing import written
 from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.tables.grammar import Grammar
 from gramlet.runtime.tables.tree import Tree
+from gramlet.runtime.tables.units import UnitKind
 from gramlet.runtime.training.settings import Settings
 
 T = TypeVar("T")
@@ -32,8 +36,10 @@ T = TypeVar("T")
 
 def load(folder: Location, *, chains: int | None = None) -> "Model":
     """The model that a run left in `folder`. New text is put to its `chains` best chains."""
+    if results.format_of(Path(folder)) == "gramlet-ccg":
+        raise GramletError(f"{folder} holds a CCG lexicon, which gramlet.ccg.load reads")
     stored = ModelFolder.open(Path(folder))
-    checkpoints = stored.checkpoints()
+    checkpoints = stored.checked_checkpoints()
     if not checkpoints:
         raise GramletError(f"{folder} has learned nothing yet; run `gramlet resume {folder}`")
     if chains is not None and chains < 1:
@@ -74,6 +80,10 @@ class Model:
     @property
     def settings(self) -> Settings:
         return self._folder.settings
+
+    @property
+    def units(self) -> UnitKind:
+        return self._folder.reading.kind
 
     @property
     def finished(self) -> bool:
@@ -138,7 +148,8 @@ class Model:
     ) -> list[float] | list[list[float]]:
         """The probability of a cut in each gap between units, from `samples` trees a chain."""
         batches = (self.applier.boundaries(each, samples, seed) for each in self._batches(text))
-        return _as_asked(text, [line for batch in batches for line in batch])
+        found: list[list[float]] = [line for batch in batches for line in batch]
+        return found[0] if isinstance(text, str) else found
 
     @overload
     def log_probability(self, text: str) -> float: ...  # type: ignore[overload-overlap]
@@ -159,6 +170,22 @@ class Model:
         """The `n` most probable trees of an utterance, or `n` random ones."""
         [corpus] = self._batches(text)
         return self.applier.parses(corpus.line(0), n, seed if sample else None)
+
+    def trees(self) -> Iterator[Tree | None]:
+        """The best chain's last analysis of each training line; None for a blank or skipped one."""
+        analyses = Analyses(self._folder.tables, self.outcome.ranked[0].state)
+        nodes = {line: node for node, line in enumerate(self._folder.lines.tolist())}
+        for line in range(len(self._folder.corpus)):
+            yield analyses.tree(nodes[line]) if line in nodes else None
+
+    def generate(self, n: int = 10, *, seed: int = 0, longest: int = LONGEST) -> list[str]:
+        """Random utterances from what the best chain learned."""
+        trees = self.random_trees(n, seed=seed, longest=longest)
+        return [written(tree, self.grammar, self.units) for tree in trees]
+
+    def random_trees(self, n: int, *, seed: int = 0, longest: int = LONGEST) -> Iterator[Tree]:
+        generator = Generator(self._folder.tables, self.outcome.ranked[0].state, seed)
+        return (generator.tree(longest=longest) for _ in range(n))
 
     def save(self, folder: Location, *, overwrite: bool = False) -> None:
         """Copy the model, with its results and checkpoints, to `folder`."""

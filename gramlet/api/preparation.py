@@ -26,6 +26,10 @@ from gramlet.runtime.tables.tables import Tables
 from gramlet.runtime.training.coverage import Reasons, derivable_lines
 
 
+class NotAdaptorGrammarError(GramletError):
+    """The grammar is a CCG inventory."""
+
+
 def adaptor_grammar(source: Grammar | Location, set: Mapping[str, Any] | None = None) -> Grammar:
     if isinstance(source, str | os.PathLike):
         grammar: object = compile(source, set=set)
@@ -34,7 +38,9 @@ def adaptor_grammar(source: Grammar | Location, set: Mapping[str, Any] | None = 
     else:
         grammar = source
     if not isinstance(grammar, Grammar):
-        raise GramletError("this needs an adaptor grammar; for a CCG inventory see gramlet.ccg")
+        raise NotAdaptorGrammarError(
+            "this needs an adaptor grammar; a CCG inventory goes to gramlet.ccg.fit"
+        )
     return grammar
 
 

@@ -19,6 +19,7 @@ COMMANDS = {
     "eval": "Score a segmentation or a lexicon against gold.",
     "report": "Write an HTML page about a run or an experiment.",
     "experiment": "Run a grid of settings and tabulate the scores.",
+    "compare": "Compare the CCG learners on one table, as the paper does.",
     "data": "List, download, describe and convert corpora.",
     "check": "Report a grammar's errors and warnings.",
     "compile": "Compile a grammar to tables, or show its rules.",

@@ -11,6 +11,9 @@ from gramlet.cli.summary import printable
 from gramlet.runtime.corpora import catalogue
 
 command = App(name="data", help="List, download, describe and convert corpora.")
+command.command(
+    "gramlet.cli.nouns:command", name="nouns", help="Make a CCG table from a treebank.", sort_key=5
+)
 
 
 @command.default

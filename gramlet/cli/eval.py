@@ -5,6 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from gramlet.cli import ccg
 from gramlet.cli.options import COMMON, DASH, FLAG, TextOptions, check_at_least
 from gramlet.cli.summary import print_scores, printable
 from gramlet.runtime.tables.errors import GramletError
@@ -37,7 +38,11 @@ def command(
     check_at_least(0, top=top)
     if predicted == gold == "-":
         raise GramletError("only one of the two can come from standard input")
-    evaluation = evaluate(predicted, gold, top=top, **vars(reading or TextOptions()))
+    reading = reading or TextOptions()
+    if ccg.is_lexicon(predicted, reading.encoding):
+        ccg.evaluate(predicted, gold, json=json, encoding=reading.encoding)
+        return
+    evaluation = evaluate(predicted, gold, top=top, **vars(reading))
     if json:
         print(json_module.dumps(evaluation.as_json(), indent=2, ensure_ascii=False))
         return

@@ -4,21 +4,25 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from gramlet.cli import ccg
 from gramlet.cli.options import COMMON, FLAG, Repeated, TreeOptions, check_at_least
 from gramlet.cli.subjects import grammar_or_model
+from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.tables.grammar import Grammar
 
 
 def command(
     subject: Annotated[str, Parameter(name="GRAMMAR|DIR")],
     /,
     *,
-    count: Annotated[int, Parameter(alias="-n", group=COMMON)] = 10,
+    count: Annotated[int | None, Parameter(alias="-n", group=COMMON)] = None,
+    lf: Annotated[str | None, Parameter(group=COMMON)] = None,
     seed: Annotated[int, Parameter(group=COMMON)] = 0,
     longest: Annotated[int, Parameter(group=COMMON)] = 1000,
     trees: Annotated[bool, FLAG, Parameter(group=COMMON)] = False,
     set: Annotated[Repeated, Parameter(group=COMMON)] = (),
     style: TreeOptions | None = None,
-) -> None:
+) -> int:
     """Print random strings from a grammar or a model, or the forms of a meaning.
 
     Parameters
@@ -26,7 +30,9 @@ def command(
     subject
         A grammar, or the output folder of a run.
     count
-        How many to print.
+        How many to print. Default: 10, or every form of a meaning.
+    lf
+        For CCG: the logical form to express, such as 'dat(plu(adam))'.
     seed
         One seed always gives the same strings.
     longest
@@ -44,6 +50,11 @@ def command(
     check_at_least(1, count=count, longest=longest)
     style = style or TreeOptions()
     source = grammar_or_model(subject, set)
+    if not isinstance(source, Grammar | Model):
+        return ccg.generate(source, lf, count, trees=trees, json=style.json)
+    if lf is not None:
+        raise GramletError(f"--lf needs a CCG lexicon, and {subject} has no meanings")
+    count = count or 10
     if isinstance(source, Model):
         grammar, kind = source.grammar, source.units
         drawn = source.random_trees(count, seed=seed, longest=longest)
@@ -53,3 +64,4 @@ def command(
     for tree in drawn:
         as_tree = trees or style != TreeOptions()
         print(style.render(tree, grammar) if as_tree else written(tree, grammar, kind))
+    return 0

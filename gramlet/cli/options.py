@@ -1,16 +1,21 @@
 """The options that several commands share."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
 from gramlet.runtime.tables.errors import GramletError
 
+if TYPE_CHECKING:
+    from gramlet.runtime.tables.grammar import Grammar
+    from gramlet.runtime.tables.tree import Tree
+
 COMMON = Group("Common", sort_key=1)
 INPUT = Group("Reading the text", sort_key=2)
 SAMPLER = Group("Sampler", sort_key=3)
 RUNNING = Group("Running", sort_key=4)
+TREES = Group("Writing trees", sort_key=2)
 CCG = Group("CCG inventories", sort_key=5)
 
 DASH = Parameter(allow_leading_hyphen=True)  # for "-", and for separators such as "-" or "--"
@@ -64,6 +69,8 @@ class RunningOptions:
     ----------
     jobs
         How many chains run at once. Default: one for each core. The result is the same.
+    scheduler
+        Run the chains on this Dask scheduler: its address or its scheduler file.
     samples
         Write every kept segmentation to this file, with a blank line after each.
     overwrite
@@ -75,6 +82,7 @@ class RunningOptions:
     """
 
     jobs: Annotated[int | None, Parameter(alias="-j")] = None
+    scheduler: str | None = None
     samples: str | None = None
     overwrite: Annotated[bool, FLAG, Parameter(name=["--force", "--overwrite"])] = False
     checkpoint_every: float = 5.0
@@ -84,6 +92,29 @@ class RunningOptions:
         keywords = dict(vars(self))
         keywords["progress"] = not keywords.pop("quiet")
         return keywords
+
+
+@Parameter(name="*", group=TREES)
+@dataclass
+class TreeOptions:
+    """
+    Parameters
+    ----------
+    json
+        Write JSON, an object a line, in place of brackets that NLTK reads.
+    py_cfg
+        Write brackets as py-cfg does.
+    adapted_only
+        Show only the root and the adapted symbols.
+    """
+
+    json: Annotated[bool, FLAG] = False
+    py_cfg: Annotated[bool, FLAG] = False
+    adapted_only: Annotated[bool, FLAG] = False
+
+    def render(self, tree: "Tree", grammar: "Grammar") -> str:
+        tree = tree.only(grammar.adaptors) if self.adapted_only else tree
+        return tree.json() if self.json else tree.py_cfg() if self.py_cfg else tree.brackets()
 
 
 def check_at_least(least: int, **options: int | None) -> None:

@@ -5,12 +5,14 @@ import math
 import os
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from gramlet.cli import ccg
 from gramlet.cli.options import (
     COMMON,
     DASH,
@@ -21,7 +23,7 @@ from gramlet.cli.options import (
     TreeOptions,
     check_at_least,
 )
-from gramlet.cli.subjects import grammar_or_model
+from gramlet.cli.subjects import batches_of, grammar_or_model
 from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.tables.grammar import Grammar
 from gramlet.runtime.tables.tree import Tree
@@ -57,7 +59,7 @@ def command(
     text
         A file, - for standard input, or the string itself.
     count
-        How many trees to show for each line, best first. Default: 1.
+        How many trees to show for each line, best first. Default: 1, or every CCG reading.
     sample
         Draw the trees at random, in place of the best.
     seed
@@ -81,12 +83,16 @@ def command(
         for tree in source.trees():
             print(style.render(tree, source.grammar) if tree else "")
         return 0
+    lines = _lines_or_file("-" if text is None else text)
+    if not isinstance(source, Grammar | Model):
+        batches = batches_of(lines, reading.encoding) if isinstance(lines, str) else [lines]
+        return ccg.parse(source, chain.from_iterable(batches), count, json=style.json)
     grammar = source.grammar if isinstance(source, Model) else source
     printer = _Printer(grammar, style, bare, count or 1, seed if sample else None)
-    return printer.print_all(*_prepared(source, "-" if text is None else text, reading))
+    return printer.print_all(*_prepared(source, lines, reading))
 
 
-def lines_or_file(text: str) -> str | list[str]:
+def _lines_or_file(text: str) -> str | list[str]:
     """TEXT is the string itself unless it names, or looks as if it meant to name, a file."""
     from gramlet.runtime.corpora.catalogue import entries
 
@@ -96,7 +102,7 @@ def lines_or_file(text: str) -> str | list[str]:
 
 
 def _prepared(
-    source: "Grammar | Model", text: str, options: CorpusOptions
+    source: "Grammar | Model", text: str | list[str], options: CorpusOptions
 ) -> "tuple[Applier, Iterable[Corpus]]":
     from gramlet.api.priors import unlearned
     from gramlet.runtime.corpora.options import Reading
@@ -104,8 +110,8 @@ def _prepared(
 
     reading = Reading(**vars(options))
     if not isinstance(source, Grammar):
-        return source.applier, source.read(lines_or_file(text), reading)
-    corpus = read_corpus(lines_or_file(text), source, reading)
+        return source.applier, source.read(text, reading)
+    corpus = read_corpus(text, source, reading)
     return unlearned(source, corpus), [corpus]
 
 
@@ -143,10 +149,11 @@ class _Printer:
         """With several trees a line, a blank line follows each line's."""
         if not units:
             return ""
+        found: Sequence[tuple[Tree, float]] = parses
         rows = [
             ("" if self.bare or self.style.py_cfg else f"{logarithm:.6f}\t")
             + self.style.render(tree, self.grammar)
-            for tree, logarithm in parses or [(Tree("UNPARSED", tuple(units)), -math.inf)]
+            for tree, logarithm in found or [(Tree("UNPARSED", tuple(units)), -math.inf)]
         ]
         return "\n".join(rows) + "\n" * (self.count > 1)
 

@@ -4,8 +4,10 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from gramlet.cli import ccg
 from gramlet.cli.options import COMMON, RunningOptions
 from gramlet.cli.summary import conclude
+from gramlet.runtime.tables.errors import GramletError
 
 
 def command(
@@ -27,4 +29,8 @@ def command(
     from gramlet.api.learning import resume
 
     running = running or RunningOptions()
+    if ccg.is_model(folder):
+        if running.scheduler or running.samples:
+            raise GramletError("--scheduler and --samples are for adaptor grammars")
+        return ccg.resume(folder, sweeps, jobs=running.jobs, progress=not running.quiet)
     return conclude(resume(folder, sweeps, **running.keywords()), quiet=running.quiet)

@@ -1,10 +1,12 @@
 """gramlet run"""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
+from gramlet.cli import ccg
 from gramlet.cli.options import (
     COMMON,
     DASH,
@@ -34,7 +36,8 @@ class SamplerOptions:
     discount
         Fix every adaptor's discount, whatever the grammar says.
     init
-        First analyses: each drawn from the prior, or given those before it.
+        First analyses: each from the prior (batch, the default), or given those before it.
+        For CCG the default is the belief learner's.
     relabel
         Resample the labels of the restaurants' tables.
     anneal
@@ -49,7 +52,7 @@ class SamplerOptions:
     thin: int | None = None
     concentration: float | None = None
     discount: float | None = None
-    init: Literal["batch", "incremental"] = "batch"
+    init: Literal["batch", "incremental", "belief"] | None = None
     relabel: bool = True
     anneal: float = 1.0
     anneal_sweeps: int | None = None
@@ -62,7 +65,7 @@ def command(
     /,
     *,
     output: Annotated[str, Parameter(alias="-o", group=COMMON)],
-    sweeps: Annotated[int, Parameter(group=COMMON)] = 1000,
+    sweeps: Annotated[int | None, Parameter(group=COMMON)] = None,
     chains: Annotated[int, Parameter(group=COMMON)] = 4,
     seed: Annotated[int, Parameter(group=COMMON)] = 0,
     set: Annotated[Repeated, Parameter(group=COMMON)] = (),
@@ -72,6 +75,7 @@ def command(
     skip_unparsable: Annotated[bool, FLAG, Parameter(group=INPUT)] = False,
     sampler: SamplerOptions | None = None,
     running: RunningOptions | None = None,
+    learner: ccg.LearnerOptions | None = None,
 ) -> int:
     """Learn from a corpus with a grammar.
 
@@ -84,7 +88,7 @@ def command(
     output
         The folder for the results and the model.
     sweeps
-        Passes over the corpus, for each chain.
+        Passes over the corpus, for each chain. Default: 1000, or 100 for CCG.
     chains
         Independent chains. They all vote.
     seed
@@ -99,12 +103,17 @@ def command(
         Pass over lines that the grammar cannot derive, or that are too long.
     """
     from gramlet.api.learning import fit
+    from gramlet.api.preparation import NotAdaptorGrammarError
 
-    running = running or RunningOptions()
+    running, params = running or RunningOptions(), assignments(set)
     options: dict[str, Any] = vars(reading or CorpusOptions()) | vars(sampler or SamplerOptions())
-    options |= running.keywords()
     options |= {"sweeps": sweeps, "chains": chains, "seed": seed, "segment": segment, "gold": gold}
-    model = fit(
-        grammar, corpus, output, set=assignments(set), skip_unparsable=skip_unparsable, **options
-    )
-    return conclude(model, quiet=running.quiet)
+    options = {name: value for name, value in options.items() if value is not None}
+    options |= running.keywords()
+    if learner in (None, ccg.LearnerOptions(), ccg.LearnerOptions("sampler")):
+        with suppress(NotAdaptorGrammarError):
+            model = fit(
+                grammar, corpus, output, set=params, skip_unparsable=skip_unparsable, **options
+            )
+            return conclude(model, quiet=running.quiet)
+    return ccg.run(grammar, corpus, output, params, options | vars(learner or ccg.LearnerOptions()))

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from cyclopts import Parameter
 
+from gramlet.cli import ccg
 from gramlet.cli.options import COMMON, DASH, FLAG, CorpusOptions, check_at_least
+from gramlet.cli.subjects import batches_of
 from gramlet.runtime.tables.errors import GramletError
 
 if TYPE_CHECKING:
@@ -62,6 +64,11 @@ def command(
     reading = reading or CorpusOptions()
     if each_word and (probabilities or log_probability or reading.format):
         raise GramletError("--each-word takes running text, with no --format and no more columns")
+    if ccg.is_model(folder):
+        if each_word or probabilities or log_probability:
+            raise GramletError("a CCG lexicon only cuts words: no --each-word, and no more columns")
+        ccg.segment(folder, batches_of(text, reading.encoding), separator or " ")
+        return
     model = load(folder, chains=chains)
     if each_word:
         _segment_words(model, text, reading.encoding, "+" if separator is None else separator)
@@ -73,11 +80,8 @@ def command(
 
 
 def _segment_words(model: "Model", text: str, encoding: str | None, separator: str) -> None:
-    from gramlet.runtime.corpora.catalogue import locate
-    from gramlet.runtime.files.text import read_batches
-
     segmenter = model.word_segmenter(separator)
-    for lines in read_batches(text if text == "-" else locate(text), encoding):
+    for lines in batches_of(text, encoding):
         print(*segmenter.segment(lines), sep="\n", flush=True)
     if segmenter.failures:
         _note(f"{segmenter.failures:,} of {segmenter.words:,} words could not be parsed: unchanged")
@@ -107,7 +111,7 @@ def _segment_lines(model: "Model", text: str, reading: CorpusOptions, columns: _
         )
         sys.stdout.flush()
         if len(failed) and not failures:
-            first_failure = corpus.place(failed[0])
+            first_failure = f"{corpus.place(failed[0])}: {applier.why_not(corpus.line(failed[0]))}"
         lines, failures = lines + len(corpus.filled()), failures + len(failed)
         unseen += applier.has_unseen(corpus).sum()
     if unseen:
@@ -115,7 +119,7 @@ def _segment_lines(model: "Model", text: str, reading: CorpusOptions, columns: _
     if failures:
         _note(
             f"{failures:,} of {lines:,} lines could not be parsed and passed through uncut; "
-            f"the first is {first_failure}"
+            f"{first_failure}"
         )
     if units:
         _note(

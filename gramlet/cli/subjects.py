@@ -1,8 +1,10 @@
-"""GRAMMAR|DIR: an argument that names either a grammar or a model."""
+"""The arguments of the commands that apply something: GRAMMAR|DIR and TEXT."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from gramlet.cli import ccg
 from gramlet.cli.options import assignments
 from gramlet.runtime.tables.errors import GramletError
 
@@ -12,7 +14,8 @@ if TYPE_CHECKING:
     from gramlet.runtime.tables.inventory import Inventory
 
 
-def grammar_or_model(name: str, set: tuple[str, ...]) -> "Grammar | Inventory | Model":
+def grammar_or_model(name: str, set: tuple[str, ...]) -> "Grammar | Inventory | Model | str":
+    """The folder of a CCG model stays a name."""
     from gramlet.api.grammars import compile
     from gramlet.dsl import library
     from gramlet.runtime.files.results import MANIFEST
@@ -22,6 +25,16 @@ def grammar_or_model(name: str, set: tuple[str, ...]) -> "Grammar | Inventory | 
         return compile(name, set=assignments(set))
     if set:
         raise GramletError(f"{name} is a model, which --set cannot change")
+    if ccg.is_model(name):
+        return name
     from gramlet.api.model import load
 
     return load(name)
+
+
+def batches_of(text: str, encoding: str | None) -> Iterator[list[str]]:
+    """The lines of a file, a named corpus or standard input, as they are."""
+    from gramlet.runtime.corpora.catalogue import locate
+    from gramlet.runtime.files.text import read_batches
+
+    return read_batches(text if text == "-" else locate(text), encoding)

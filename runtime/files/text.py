@@ -57,7 +57,7 @@ def read_batches(location: Location, encoding: str | None = None) -> Iterator[li
 
 def _chunks(location: Location) -> Iterator[bytes]:
     with nullcontext(sys.stdin.buffer) if location == "-" else open(location, "rb") as raw:
-        stream: Any = raw if hasattr(raw, "peek") else io.BufferedReader(raw)  # type: ignore[type-var]
+        stream: Any = raw if hasattr(raw, "peek") else io.BufferedReader(raw)
         if stream.peek(2).startswith(_GZIP):
             stream = gzip.GzipFile(fileobj=stream)
         try:

@@ -13,15 +13,19 @@ from gramlet.runtime.corpora.segmentation import Segmentation, gather
 from gramlet.runtime.engine.chart import LONGEST_STRING
 from gramlet.runtime.engine.parser import Parser
 from gramlet.runtime.tables.binding import extend
-from gramlet.runtime.tables.grammar import Grammar, Text, UnitClass
+from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.tables.grammar import Grammar
+from gramlet.runtime.tables.grounding import units_of
 from gramlet.runtime.tables.state import ChainState
 from gramlet.runtime.tables.tables import Tables, Utterances
-from gramlet.runtime.tables.tree import Tree
-from gramlet.runtime.tables.units import cut
+from gramlet.runtime.tables.tree import CLOSE, OPEN, GrowingTree, Tree
+from gramlet.runtime.tables.units import UnitKind
+from gramlet.runtime.training.coverage import Reasons
 from gramlet.runtime.training.driver import available_cores
 
 # Stands for every unit that neither the corpus nor the grammar names. No text can spell it.
 _UNSEEN = "<unseen unit>"
+_WORTH_THREADS = 2000  # units
 
 
 class Parse(NamedTuple):
@@ -47,12 +51,13 @@ class _Readers:
             self._parsers[chain] = Parser(self.tables, self._states[chain])
         return self._parsers[chain]
 
-    def each(self, ask: Callable[[Parser], np.ndarray], size: int) -> np.ndarray:
+    def each(self, ask: Callable[..., np.ndarray], text: Utterances, *more: object) -> np.ndarray:
+        """A row for each chain: what `ask(parser, text, *more)` gives."""
         parsers = [self.parser(chain) for chain in range(len(self._states))]
-        if size < 2000:
-            return np.array([ask(parser) for parser in parsers])
+        if len(text.units) < _WORTH_THREADS:
+            return np.array([ask(parser, text, *more) for parser in parsers])
         with ThreadPoolExecutor(available_cores()) as threads:
-            return np.array(list(threads.map(ask, parsers)))
+            return np.array(list(threads.map(lambda each: ask(each, text, *more), parsers)))
 
 
 class Applier:
@@ -69,6 +74,7 @@ class Applier:
         states: Sequence[ChainState | None],
     ) -> None:
         self._grammar, self._kind, self._states = grammar, corpus.cutting.kind, states
+        self.tables = tables
         self._root = tables.symbols.index(grammar.start)
         self._segments = [tables.symbols.index(name) for name in grammar.segments]
         self._usual = _Readers(tables, states)
@@ -78,10 +84,7 @@ class Applier:
         """Cut where the best trees of most chains do. The best chain breaks a tie."""
         cuts, parsed = [np.zeros(0, int)], np.diff(corpus.offsets) == 0
         for readers, lines, utterances in self._groups(corpus):
-            ballots = readers.each(
-                lambda parser: parser.cuts(utterances, self._segments),  # noqa: B023
-                len(utterances.units),
-            )
+            ballots = readers.each(Parser.cuts, utterances, self._segments)
             parsed[lines] = ballots[0, utterances.offsets[:-1]]
             positions = corpus.positions(lines)
             # Chains may cut on either side of a mark, so they vote on the text and not on units.
@@ -92,11 +95,12 @@ class Applier:
 
     def boundaries(self, corpus: Corpus, samples: int = 100, seed: int = 0) -> list[list[float]]:
         """For each line, the probability of a cut in each gap between two units of the output."""
+        if samples < 1:
+            raise GramletError("the number of samples must be at least 1")
         shares = np.zeros(len(corpus.text.codes) + 1)
         for readers, lines, utterances in self._groups(corpus):
             found = readers.each(
-                lambda parser: parser.cut_probabilities(utterances, self._segments, samples, seed),  # noqa: B023
-                len(utterances.units),
+                Parser.cut_probabilities, utterances, self._segments, samples, seed
             )
             np.maximum.at(shares, corpus.positions(lines), found.mean(0))
         return corpus.at_gaps(shares)
@@ -105,15 +109,14 @@ class Applier:
         """Per line, the log of the chains' mean probability: 0 if blank, -inf without a tree."""
         totals = np.where(np.diff(corpus.offsets) > 0, -math.inf, 0.0)
         for readers, lines, utterances in self._groups(corpus):
-            found = readers.each(
-                lambda parser: parser.log_probabilities(utterances),  # noqa: B023
-                len(utterances.units),
-            )
+            found = readers.each(Parser.log_probabilities, utterances)
             totals[lines] = np.logaddexp.reduce(found) - math.log(len(found))
         return totals
 
     def parses(self, units: Sequence[str], count: int, seed: int | None = None) -> list[Parse]:
         """The best chain's best trees or, given a seed, trees drawn from it."""
+        if count < 1:
+            raise GramletError("the number of trees must be at least 1")
         if not 0 < len(units) <= LONGEST_STRING:
             return []
         readers = self._usual if self.known.issuperset(units) else self._widened
@@ -122,7 +125,17 @@ class Applier:
             found = parser.best_trees(numbers, self._root, count)
         else:
             found = parser.sample_trees(numbers, self._root, count, seed)
-        return [Parse(_respelled(tree, units), logarithm) for tree, logarithm in found]
+        if readers is not self._usual:
+            found = [(_respelled(tree, units), logarithm) for tree, logarithm in found]
+        return list(map(Parse._make, found))
+
+    def why_not(self, units: Sequence[str]) -> str:
+        """The likely reason that a line has no tree."""
+        if len(units) > LONGEST_STRING:
+            return f"it has {len(units):,} units, and the limit is {LONGEST_STRING:,}"
+        return Reasons(extend(self.tables, self._grammar, units, self._kind), self._root).why_not(
+            units
+        )
 
     def has_unseen(self, corpus: Corpus) -> np.ndarray:
         """Per line."""
@@ -148,33 +161,28 @@ class Applier:
 
     @cached_property
     def _widened(self) -> _Readers:
-        named = {unit for each in self._grammar.classes.values() for unit in self._members(each)}
-        new = [*sorted(named - self._usual.numbers.keys()), _UNSEEN]
-        return _Readers(extend(self._usual.tables, self._grammar, new, self._kind), self._states)
+        grammar, kind = self._grammar, self._kind
+        tables = extend(self.tables, grammar, [*class_units(grammar, kind), _UNSEEN], kind)
+        return _Readers(tables, self._states)
 
-    def _members(self, unit_class: UnitClass) -> Iterator[str]:
-        for member in unit_class.members or ():
-            yield from cut(member.text, self._kind) if isinstance(member, Text) else [member.text]
-        for excluded in unit_class.excluded:
-            yield from self._members(excluded)
+
+def class_units(grammar: Grammar, kind: UnitKind) -> list[str]:
+    """The units that the grammar's classes name, to include or to exclude."""
+    parts = list(grammar.classes.values())
+    for part in parts:
+        parts += part.excluded
+    members = (member for part in parts for member in part.members or ())
+    return [unit for member in members for unit in units_of(member, grammar, kind)]
 
 
 def _respelled(tree: Tree, units: Sequence[str]) -> Tree:
     """`tree` with the text's own units in place of those that stood in for them."""
-    if tree.units() == list(units):
-        return tree
-    leaves = iter(units)
-    open_nodes: list[tuple[Tree, list[Tree | str]]] = [(tree, [])]
-    while True:
-        node, children = open_nodes[-1]
-        if len(children) < len(node.children):
-            child = node.children[len(children)]
-            if isinstance(child, Tree):
-                open_nodes.append((child, []))
-            else:
-                children.append(next(leaves))
-            continue
-        open_nodes.pop()
-        if not open_nodes:
-            return Tree(node.symbol, tuple(children))
-        open_nodes[-1][1].append(Tree(node.symbol, tuple(children)))
+    growing, leaves = GrowingTree(), iter(units)
+    for event, symbol in tree.events():
+        if event == OPEN:
+            growing.open()
+        elif event == CLOSE:
+            growing.close(symbol)
+        else:
+            growing.children.append(next(leaves))
+    return growing.tree()

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +13,7 @@ import numpy as np
 
 from gramlet.runtime.corpora.corpus import Corpus, Cutting
 from gramlet.runtime.corpora.options import Reading
+from gramlet.runtime.engine.analyses import Analyses
 from gramlet.runtime.files import results
 from gramlet.runtime.files.atomic import PARTIAL
 from gramlet.runtime.models import stored
@@ -51,7 +54,7 @@ class ModelFolder:
     @classmethod
     def open(cls, path: Path) -> Self:
         manifest, model = results.read_manifest(path, FORMAT, VERSION), path / "model"
-        with stored.reading(path / results.MANIFEST):
+        with stored.reading(path / results.MANIFEST), _as_damage():
             settings = _settings(manifest["settings"])
             reading, name = Reading(**manifest["reading"]), manifest["inputs"]["corpus"]["name"]
             hashes = {part: manifest["files"][part] for part in _PARTS}
@@ -84,6 +87,16 @@ class ModelFolder:
                 raise GramletError(
                     f"{self.chains.path(number)} is missing, so the model is incomplete"
                 )
+        return found
+
+    def checked_checkpoints(self) -> dict[int, Checkpoint]:
+        """As `checkpoints`, once each is known to hold derivations of this corpus."""
+        found, utterances = self.checkpoints(), self.corpus.utterances(self.lines, 0)
+        for number, checkpoint in found.items():
+            with stored.reading(self.chains.path(number)), _as_damage():
+                spelled = Analyses(self.tables, checkpoint.state).text
+                if not np.array_equal(spelled, utterances.units):
+                    raise ValueError("its analyses do not spell the corpus")
         return found
 
     def job(self) -> Job:
@@ -145,7 +158,14 @@ def _grammar_and_tables(grammar_path: Path, tables_path: Path) -> tuple[Grammar,
 
 def _settings(stated: dict[str, Any]) -> Settings:
     values = {field.name: stated[field.name] for field in fields(Settings)}
+    values["automatic"] = tuple(values["automatic"])
+    return Settings(**values)
+
+
+@contextmanager
+def _as_damage() -> Iterator[None]:
+    """What would be a user's mistake in an option is damage in a stored file."""
     try:
-        return Settings(**values | {"automatic": tuple(values["automatic"])})
+        yield
     except GramletError as error:
         raise ValueError(error) from None

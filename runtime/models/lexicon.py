@@ -41,7 +41,7 @@ def _uses(state: ChainState) -> np.ndarray:
     seated = np.flatnonzero(state.items < 0)
     tables = ~state.items[seated]
     customers = np.searchsorted(state.item_offsets, seated, "right") - 1
-    level = np.arange(len(state.node_symbol)) < state.utterances
+    level: np.ndarray = np.arange(len(state.node_symbol)) < state.utterances
     uses = np.zeros(len(level))
     while level.any():
         uses += level

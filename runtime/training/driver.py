@@ -54,7 +54,7 @@ class Driver:
 
     def run(self) -> None:
         """Returns when all chains have finished or, on Ctrl-C, have been stored."""
-        with _stopping_on_signals(self._stop), ThreadPoolExecutor(self._slots) as threads:
+        with stopping_on_signals(self._stop), ThreadPoolExecutor(self._slots) as threads:
             try:
                 self._take_turns(threads)
             finally:
@@ -108,7 +108,7 @@ class Driver:
 
 
 @contextmanager
-def _stopping_on_signals(stop: threading.Event) -> Iterator[None]:
+def stopping_on_signals(stop: threading.Event) -> Iterator[None]:
     """The first Ctrl-C or termination sets `stop`. A second has its usual effect."""
     if threading.current_thread() is not threading.main_thread():
         yield
