@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from gramlet.api.model import load as load
     from gramlet.api.priors import generate as generate
     from gramlet.api.priors import parse as parse
+    from gramlet.api.reports import report as report
     from gramlet.runtime.metrics.scores import Score as Score
     from gramlet.runtime.models.applying import Parse as Parse
     from gramlet.runtime.tables.errors import GramletError as GramletError
@@ -38,6 +39,7 @@ _HOMES = {
     "Model": "gramlet.api.model",
     "parse": "gramlet.api.priors",
     "generate": "gramlet.api.priors",
+    "report": "gramlet.api.reports",
     "evaluate": "gramlet.api.evaluation",
     "Evaluation": "gramlet.api.evaluation",
     "experiment": "gramlet.api.experiments",

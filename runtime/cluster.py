@@ -5,6 +5,7 @@ task gives the same sweeps there.
 """
 
 import os
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, InvalidStateError
@@ -16,6 +17,7 @@ from typing import Any
 from gramlet.runtime.tables.errors import GramletError
 
 CONNECT_SECONDS = 10
+_COUNT_SECONDS = 2.0
 
 
 class ClusterError(GramletError):
@@ -44,14 +46,28 @@ class Cluster(Executor):
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address, self._version = client, address, version("gramlet")
         self._tasks: set[Any] = set()  # Dask forgets a task that nothing refers to
+        self._abandoned = False
+        self._threads, self._counted = 0, -_COUNT_SECONDS
 
     def threads(self) -> int:
-        """How many tasks the present workers run at once."""
-        return sum(self._client.nthreads().values())
+        """How many tasks the workers could run at once, when they were last counted."""
+        if time.monotonic() - self._counted >= _COUNT_SECONDS and self._client.status == "running":
+            with suppress(OSError):  # a lost connection shows in the tasks
+                self._threads = sum(self._client.nthreads().values())
+            self._counted = time.monotonic()
+        return self._threads
+
+    def abandon(self) -> None:
+        """End the tasks under way, and all later ones, as Ctrl-C would. They may have no worker."""
+        self._abandoned = True
+        for task in list(self._tasks):
+            task.cancel()
 
     def submit(
         self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any
     ) -> Future[Any]:
+        if self._abandoned:
+            raise KeyboardInterrupt
         call = partial(function, *arguments, **keywords)  # so that Dask does not look inside them
         try:
             task = self._client.submit(_perform, self._version, call, pure=False)
@@ -74,6 +90,8 @@ class Cluster(Executor):
     def _explained(self, failure: BaseException) -> BaseException:
         from distributed import KilledWorker
 
+        if self._abandoned:
+            return KeyboardInterrupt()
         if isinstance(failure, GramletError):
             return failure
         if isinstance(failure, KilledWorker):

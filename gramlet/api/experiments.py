@@ -1,25 +1,26 @@
 """Running a plan's grid of runs, and tabulating their scores."""
 
 import sys
-import threading
 import time
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
-from gramlet.api.trials import Trials, option_kinds
+from gramlet.api.trial_learners import OPTION_KINDS
+from gramlet.api.trials import Trials
+from gramlet.runtime.cluster import connected
 from gramlet.runtime.experiments import significance
 from gramlet.runtime.experiments.plan import read_plan
 from gramlet.runtime.experiments.record import Record, Run, check_usable, shown
-from gramlet.runtime.experiments.rendering import Grid, Style, render
+from gramlet.runtime.experiments.rendering import Grid, Style, printable, render
 from gramlet.runtime.experiments.scheduling import perform_all
 from gramlet.runtime.experiments.tabulation import Table, tables_of
 from gramlet.runtime.files import results
 from gramlet.runtime.files.atomic import replacing
 from gramlet.runtime.files.text import Location
 from gramlet.runtime.tables.errors import GramletError
-from gramlet.runtime.training.driver import _stopping_on_signals, available_cores
+from gramlet.runtime.training.driver import stopping_on_signals
 
 _WRITE_SECONDS = 2  # between rewritings of the results, while many short runs end
 
@@ -69,40 +70,41 @@ def experiment(
     *,
     changes: Mapping[str, Any] | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
     executor: Executor | None = None,
     progress: bool = False,
 ) -> Experiment:
     """Make those runs of `plan` that `output` lacks, and finish those that were interrupted.
 
     `plan` is a TOML file, the name of a shipped plan, or a mapping. `changes` replace its options.
-    `jobs` chains run at once, on `executor` if there is one. A run that fails has the status
-    "failed", and the others go on. After Ctrl-C the experiment is not `finished`.
+    `jobs` chains run at once: here, on a Dask `scheduler` or on any `executor`. A run that fails
+    has the status "failed", and the others go on. After Ctrl-C the experiment is not `finished`.
     """
     if jobs is not None and jobs < 1:
         raise GramletError("--jobs must be at least 1")
     path, changes = Path(output), dict(changes or {})
-    read = read_plan(plan, option_kinds(), changes)
+    read = read_plan(plan, OPTION_KINDS, changes)
     check_usable(path)
     record = Record(path, read.title, read.layouts, [Run(options) for options in read.runs])
-    stop = threading.Event()
-    trials = Trials(record, read.folder, set(changes), executor, stop)
+    trials = Trials(record, read.folder, set(changes))
     trials.prepare()
-    path.mkdir(parents=True, exist_ok=True)
-    with results.locked(path), _stopping_on_signals(stop):
-        try:
-            _perform(trials, jobs or available_cores(), _Log(record, progress))
-        finally:
-            _write(record)
+    with connected(scheduler, executor) as trials.executor:
+        path.mkdir(parents=True, exist_ok=True)
+        with results.locked(path), stopping_on_signals(trials.stop):
+            try:
+                _perform(trials, jobs, _Log(record, progress))
+            finally:
+                _write(record)
     return Experiment(record)
 
 
-def _perform(trials: Trials, jobs: int, log: "_Log") -> None:
+def _perform(trials: Trials, jobs: int | None, log: "_Log") -> None:
     pending = trials.pending()
     trials.record.write()
     log.begin()
     written = time.monotonic()
     works = [trials.work(twins[0]) for twins in pending]
-    for place, failure in perform_all(works, jobs, trials.stop):
+    for place, failure in perform_all(works, jobs, trials.executor, trials.stop):
         for run in pending[place]:
             trials.conclude(run, failure)
             log.end(run)
@@ -146,4 +148,4 @@ class _Log:
 
     def _say(self, line: str) -> None:
         if self._wanted:
-            print(line, file=sys.stderr, flush=True)
+            print(printable(line), file=sys.stderr, flush=True)

@@ -3,18 +3,14 @@
 import json
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
 from concurrent.futures import Executor
 from functools import cache, partial
-from inspect import signature
 from pathlib import Path
-from typing import Any, get_args, get_origin
 
 from gramlet.api.grammars import compile
-from gramlet.api.learning import fit, resume
+from gramlet.api.trial_learners import check_options, make_run
 from gramlet.runtime.experiments import identity
-from gramlet.runtime.experiments.plan import PARAM, Kinds, Options
-from gramlet.runtime.experiments.prefixes import shortened
+from gramlet.runtime.experiments.plan import PARAM, Options
 from gramlet.runtime.experiments.record import RUNS, Record, Run, scores_of
 from gramlet.runtime.experiments.scheduling import Work
 from gramlet.runtime.files import results
@@ -22,25 +18,9 @@ from gramlet.runtime.models import stored
 from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.tables.grammar import Grammar
 from gramlet.runtime.tables.inventory import Inventory
+from gramlet.runtime.training.settings import Settings
 
 _FILES = ("grammar", "corpus", "gold")
-_NOT_IN_PLANS = {"output", "set", "samples", "overwrite", "jobs", "executor", "callback"}
-_NOT_IN_PLANS |= {"progress", "checkpoint_every", "scheduler"}
-
-
-def option_kinds() -> Kinds:
-    """What a plan may hold follows from what `fit` takes."""
-    parameters = signature(fit).parameters.values()
-    return {
-        each.name: _kind(each.annotation) for each in parameters if each.name not in _NOT_IN_PLANS
-    }
-
-
-def _kind(annotation: Any) -> type:
-    if get_origin(annotation) is Sequence:
-        return list
-    kinds = (annotation, *get_args(annotation))
-    return next((kind for kind in (bool, float, int) if kind in kinds), str)
 
 
 class Trials:
@@ -51,11 +31,10 @@ class Trials:
         record: Record,
         folder: Path,
         changed: set[str],
-        executor: Executor | None,
-        stop: threading.Event,
     ) -> None:
-        self.record, self.stop = record, stop
-        self._folder, self._changed, self._executor = folder, changed, executor
+        self.record, self.stop = record, threading.Event()
+        self.executor: Executor | None = None
+        self._folder, self._changed = folder, changed
         self._compiled, self._corpus_digest = cache(_compiled), cache(identity.corpus_digest)
 
     def prepare(self) -> None:
@@ -81,7 +60,9 @@ class Trials:
         return list(twins.values())
 
     def work(self, run: Run) -> Work:
-        return Work(max(run.options.get("chains", 4), 1), partial(self._perform, run))
+        samples = run.options.get("learner", "sampler") == "sampler"
+        chains = run.options.get("chains", Settings.of().chains) if samples else 1
+        return Work(max(chains, 1), partial(self._perform, run))
 
     def conclude(self, run: Run, failure: BaseException | None) -> None:
         """Bring `run` up to date with its folder."""
@@ -98,21 +79,9 @@ class Trials:
                 self.conclude(run, GramletError(f"{damage}; delete its folder to run it again"))
 
     def _perform(self, run: Run, jobs: int) -> None:
-        path = self._path(run)
-        running: dict[str, Any] = {
-            "jobs": jobs,
-            "executor": self._executor,
-            "callback": self._watch,
-        }
-        if results.format_of(path):
-            resume(path, **running)
-            return
         options = self._located(run)
-        grammar, _ = self._grammar(options)
-        options.pop("name", None)
-        if (count := options.pop("prefix", "all")) != "all":
-            options = shortened(options, count, grammar.units)
-        fit(output=path, **options, **running)
+        running = {"jobs": jobs, "executor": self.executor, "callback": self._watch}
+        make_run(self._grammar(options)[0], options, self._path(run), **running)
 
     def _watch(self, _: object) -> None:
         if self.stop.is_set():
@@ -124,7 +93,9 @@ class Trials:
     def _digests(self, run: Run) -> dict[str, str]:
         options = self._located(run)
         read = {name: self._corpus_digest(options[name]) for name in _FILES[1:] if name in options}
-        return read | {"grammar": self._grammar(options)[1]}
+        grammar, digest = self._grammar(options)
+        check_options(grammar, options)
+        return read | {"grammar": digest}
 
     def _grammar(self, options: Options) -> tuple[Grammar | Inventory, str]:
         return self._compiled(options["grammar"], json.dumps(options["set"]))

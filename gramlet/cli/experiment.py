@@ -27,6 +27,7 @@ def command(
     ] = "terminal",
     compare: Annotated[tuple[str, str] | None, Parameter(group=COMMON, negative=())] = None,
     jobs: Annotated[int | None, Parameter(alias="-j", group=RUNNING)] = None,
+    scheduler: Annotated[str | None, Parameter(group=RUNNING)] = None,
     quiet: Annotated[bool, FLAG, Parameter(alias="-q", group=RUNNING)] = False,
 ) -> int:
     """Run a grid of settings and tabulate the scores.
@@ -49,6 +50,8 @@ def command(
         Two rows, named by their labels: test whether they differ.
     jobs
         How many chains run at once. Default: one for each core. The result is the same.
+    scheduler
+        Run the chains on this Dask scheduler: its address or its scheduler file.
     quiet
         Show no progress.
     """
@@ -60,7 +63,9 @@ def command(
     changed = {name: value_of(text) for name, text in (each.split("=", 1) for each in changes)}
     changed |= {"corpus": list(corpus)} if corpus else {}
     if output is not None:
-        result = experiment(plan, output, changes=changed, jobs=jobs, progress=not quiet)
+        result = experiment(
+            plan, output, changes=changed, jobs=jobs, scheduler=scheduler, progress=not quiet
+        )
     elif Path(plan).is_dir() and not changed:
         result = load_experiment(plan)
     else:

@@ -21,16 +21,20 @@ def shortened(options: dict[str, Any], count: int, units: Units | None) -> dict[
     return options | changes
 
 
+def check_length(source: str, utterances: int, count: int) -> None:
+    if utterances < count:
+        raise GramletError(
+            f"{source} has {utterances:,} utterances, too few for prefix = {count}; "
+            'prefix = "all" takes them all'
+        )
+
+
 def _head(source: str, reading: Reading, count: int, **how: Any) -> tuple[list[str], Reading]:
     """The lines before utterance `count` + 1, in whatever format they are."""
     opened = open_source(source, reading, **how)
     if opened.path and opened.path.is_dir():
         raise GramletError(f"{source} is a folder, and `prefix` needs a corpus in one file")
     numbers = list(islice((number for number, words in opened.rows() if words), count + 1))
-    if len(numbers) < count:
-        raise GramletError(
-            f"{source} has {len(numbers):,} utterances, too few for prefix = {count}; "
-            'prefix = "all" takes them all'
-        )
+    check_length(source, len(numbers), count)
     lines = chain.from_iterable(open_source(source, reading, **how).batches)
     return list(islice(lines, numbers[count] - 1 if len(numbers) > count else None)), opened.reading

@@ -120,6 +120,12 @@ def scores_of(manifest: Mapping[str, Any]) -> dict[str, float]:
         lasts = [_flat(chain.get("scores")) for chain in chains]
         scores |= {f"last_{name}": fmean(last[name] for last in lasts) for name in lasts[0]}
         scores["log_probability"] = fmean(chain["log_probability"] for chain in chains)
+    scores |= _flat(manifest.get("matches"))
+    for test, folds in manifest.get("folds", {}).items():
+        scores |= _flat({test: folds["mean"]})
+        scores |= {f"{name}_sd": value for name, value in _flat({test: folds["deviation"]}).items()}
+    if "items" in manifest:
+        return scores | {"items": manifest["items"], "utterances": manifest["examples"]}
     return scores | {"utterances": manifest["utterances"]}
 
 

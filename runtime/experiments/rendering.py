@@ -36,7 +36,7 @@ class Grid(NamedTuple):
 
     def escaped(self, escape: Callable[[str], str]) -> "Grid":
         def clean(text: str) -> str:
-            return escape(_CONTROL.sub(lambda found: repr(found[0])[1:-1], text))
+            return escape(printable(text))
 
         rows = [list(map(clean, row)) for row in self.rows]
         return Grid(clean(self.title), rows, self.labels, clean(self.note))
@@ -51,6 +51,10 @@ class Grid(NamedTuple):
     def _padded(self, cell: str, width: int, column: int) -> str:
         padding = " " * (width - cell_len(cell))
         return cell + padding if column < self.labels else padding + cell
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 def render(grids: Iterable[Grid], style: Style) -> str:

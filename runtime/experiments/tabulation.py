@@ -9,7 +9,7 @@ from statistics import fmean, stdev
 from gramlet.runtime.experiments.plan import Layout
 from gramlet.runtime.experiments.record import Record, Run, shown
 
-_USUAL = ("token_f", "type_f", "boundary_f")
+_USUAL = ("lexicon_f", "token_f", "type_f", "boundary_f")
 _COUNTS = ("log_probability", "utterances", "items")  # shown without decimals
 
 Labels = tuple[str, ...]
@@ -91,7 +91,9 @@ def cell_of(runs: list[Run], score: str, digits: int) -> Cell:
 
 
 def heading(score: str) -> str:
-    words = ["F" if word == "f" else "BPR" if word == "bpr" else word for word in score.split("_")]
+    words = [word.upper() if word in ("f", "bpr", "lf") else word for word in score.split("_")]
+    if words[-1] == "sd":
+        return f"{words[-2]} sd"
     return " ".join(words[1:]) + ", last sample" if words[0] == "last" else " ".join(words)
 
 

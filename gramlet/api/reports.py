@@ -1,0 +1,65 @@
+"""Writing the HTML page about a run or an experiment."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from gramlet.runtime.ccg.inputs.kinds import FORMAT as CCG_FORMAT
+from gramlet.runtime.experiments import record
+from gramlet.runtime.files import results
+from gramlet.runtime.files.atomic import replacing
+from gramlet.runtime.files.text import Location
+from gramlet.runtime.models import stored
+from gramlet.runtime.tables.errors import GramletError
+
+_SIGNATURE = b'<meta name="generator" content="Gramlet '
+
+
+def report(folder: Location, output: Location | None = None, *, overwrite: bool = False) -> Path:
+    """Write the page about the run or experiment in `folder`, by default to its report.html.
+
+    An earlier report is replaced, and any other file only with `overwrite`. Returns the path.
+    """
+    folder = Path(folder)
+    path = Path(output) if output is not None else folder / "report.html"
+    if path.is_dir():
+        raise GramletError(f"{path} is a folder; name a file, such as {path / 'report.html'}")
+    if path.is_file() and path.stat().st_size and not (overwrite or _is_report(path)):
+        raise GramletError(f"{path} exists; choose another name, or replace it with --force")
+    text = report_html(folder)
+    with replacing(path) as stream:
+        stream.write(text)
+    return path
+
+
+def report_html(folder: Location) -> str:
+    if missing := [name for name in ("jinja2", "matplotlib") if not find_spec(name)]:
+        raise GramletError(
+            f"reports need {' and '.join(missing)}: in Gramlet's folder, pip install '.[report]'"
+        )
+    from gramlet.runtime.reports.page import render
+
+    return render(*_contents(Path(folder)))
+
+
+def _contents(folder: Path) -> tuple[str, dict[str, Any]]:
+    """Each kind loads only the modules that it needs."""
+    kind = results.format_of(folder)
+    if kind == record.FORMAT:
+        from gramlet.runtime.reports import experiment
+
+        return "experiment.html", experiment.contents(record.Record.open(folder))
+    if kind == CCG_FORMAT:
+        from gramlet.runtime.reports import ccg_run
+
+        with stored.reading(folder):
+            return "run.html", ccg_run.contents(folder)
+    from gramlet.api.model import load
+    from gramlet.runtime.reports import adaptor_run
+
+    return "run.html", adaptor_run.contents(load(folder).outcome)
+
+
+def _is_report(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return _SIGNATURE in stream.read(200)

@@ -1,0 +1,89 @@
+"""How an experiment makes one run, with either kind of grammar."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from inspect import signature
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+from gramlet.api import ccg
+from gramlet.api.learning import fit, resume
+from gramlet.runtime.ccg.folder import write_run
+from gramlet.runtime.ccg.inputs.examples import Examples
+from gramlet.runtime.ccg.learners.options import Options as LearnerOptions
+from gramlet.runtime.ccg.run import Run
+from gramlet.runtime.experiments.plan import Kinds, Options
+from gramlet.runtime.experiments.prefixes import check_length, shortened
+from gramlet.runtime.files import results
+from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.tables.grammar import Grammar
+from gramlet.runtime.tables.inventory import Inventory
+
+_RUNNING = {"jobs", "scheduler", "executor", "callback", "progress", "checkpoint_every"}
+_NOT_IN_PLANS = {"output", "set", "samples", "overwrite", *_RUNNING}
+
+
+def _kind(annotation: Any) -> type:
+    if get_origin(annotation) is Sequence:
+        return list
+    kinds = (annotation, *get_args(annotation))
+    return next((kind for kind in (bool, float, int) if kind in kinds), str)
+
+
+# What a plan may hold follows from what the learners take.
+_ADAPTOR: Kinds = {
+    name: _kind(parameter.annotation)
+    for name, parameter in signature(fit).parameters.items()
+    if name not in _NOT_IN_PLANS
+}
+_CCG: Kinds = {field.name: _kind(field.type) for field in fields(LearnerOptions)}
+OPTION_KINDS: Kinds = {**_CCG, **_ADAPTOR}
+
+
+def check_options(grammar: Grammar | Inventory, options: Options) -> None:
+    is_ccg = isinstance(grammar, Inventory)
+    allowed = {*_CCG, "grammar", "corpus", "encoding"} if is_ccg else _ADAPTOR
+    for name in options:
+        if name in OPTION_KINDS and name not in allowed:
+            kind = "a CCG inventory" if is_ccg else "an adaptor grammar"
+            raise GramletError(f"`{name}` does not apply to {options['grammar']}, which is {kind}")
+
+
+def make_run(grammar: Grammar | Inventory, options: Options, path: Path, **running: Any) -> None:
+    """Begin the run in `path`, or go on with it."""
+    count = options.get("prefix", "all")
+    options = {name: value for name, value in options.items() if name not in ("name", "prefix")}
+    if isinstance(grammar, Inventory):
+        _make_ccg_run(grammar, options, None if count == "all" else count, path, **running)
+    elif results.format_of(path):
+        resume(path, **running)
+    else:
+        options = options if count == "all" else shortened(options, count, grammar.units)
+        fit(output=path, **options, **running)
+
+
+def _make_ccg_run(
+    inventory: Inventory,
+    options: Options,
+    count: int | None,
+    path: Path,
+    executor: Any,
+    **running: Any,
+) -> None:
+    """These take seconds, so one is a single task, and is made again if it was interrupted."""
+    examples = ccg.examples_of(options["corpus"], options.get("encoding"))
+    if count:
+        check_length(options["corpus"], len(examples), count)
+        examples = examples.take(range(count))
+    chosen = {name: value for name, value in options.items() if name in _CCG}
+    if executor:
+        run = executor.submit(_learned, inventory, examples, chosen | {"jobs": 1}).result()
+    else:
+        run = _learned(inventory, examples, chosen | running)
+    run.record["inputs"]["grammar"]["name"] = options["grammar"]
+    write_run(run, path, overwrite=True)
+
+
+def _learned(inventory: Inventory, examples: Examples, options: Options) -> Run:
+    model = ccg.fit(inventory, examples, **options)
+    return Run(inventory, model.lexicon, model.record, model.training)

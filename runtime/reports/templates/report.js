@@ -1,0 +1,120 @@
+"use strict";
+// Corpus text reaches the page only through `append` and `textContent`, never as markup.
+
+const CUT = 1;
+const GOLD = 2;
+const byId = (id) => document.getElementById(id);
+const dataOf = (name) => JSON.parse(byId(`${name}-data`).textContent);
+const thousands = (number) => number.toLocaleString("en", { maximumSignificantDigits: 15 });
+
+function element(tag, className, ...children) {
+  const made = document.createElement(tag);
+  made.className = className;
+  made.append(...children);
+  return made;
+}
+
+// Case counts once the query has a capital: in phonetic alphabets it tells sounds apart.
+function matcher(typed) {
+  const query = typed.normalize("NFC").replace(/\s+/g, "");
+  const fold = query === query.toLowerCase() ? (text) => text.toLowerCase() : (text) => text;
+  const [, atStart, core, atEnd] = query.match(/^(\^?)(.*?)(\$?)$/s);
+  return (raw) => {
+    const text = fold(raw.replace(/\s+/g, ""));
+    if (text.includes(query)) return true;
+    if (!core) return false;
+    if (atStart && atEnd) return text === core;
+    return atStart ? text.startsWith(core) : Boolean(atEnd) && text.endsWith(core);
+  };
+}
+
+// Shows the rows that `choose` picks, a page at a time, whenever one of `controls` changes.
+function listing(name, controls, pageSize, choose, draw) {
+  const list = byId(`${name}-list`);
+  const more = byId(`${name}-more`);
+  let chosen;
+  function extend(count) {
+    const shown = list.children.length;
+    list.append(...chosen.rows.slice(shown, shown + count).map(draw));
+    more.hidden = list.children.length >= chosen.rows.length;
+    const counts = [list.children.length, chosen.rows.length].map(thousands).join(" of ");
+    byId(`${name}-count`).textContent = `Showing ${counts}. ${chosen.remark}`.trim();
+  }
+  function refresh() {
+    chosen = choose(matcher(byId(`${name}-search`).value));
+    list.replaceChildren();
+    extend(pageSize);
+  }
+  for (const control of ["search", ...controls]) {
+    byId(`${name}-${control}`).addEventListener("input", refresh);
+  }
+  more.addEventListener("click", () => extend(200));
+  refresh();
+}
+
+function showLexicon() {
+  const groups = dataOf("lexicon");
+  function choose(matches) {
+    const { rows, size } = groups[byId("lexicon-group").selectedIndex];
+    const ranked = rows.map((row, place) => [place + 1, ...row]);
+    return {
+      rows: ranked.filter((row) => row.slice(1, -1).some(matches)),
+      remark: rows.length < size ? `The page holds the first ${thousands(rows.length)} forms; lexicon.tsv has all.` : "",
+    };
+  }
+  const cell = (value) =>
+    typeof value === "number" ? element("td", "number", thousands(value)) : element("td", "", value);
+  listing("lexicon", ["group"], 18, choose, (row) => element("tr", "", ...row.map(cell)));
+}
+
+// `parts` is text, percentage, flags, text and so on.
+function utterance([line, parts, hasGold, meaning = ""]) {
+  const texts = parts.filter((_, place) => place % 3 === 0);
+  const gaps = texts.slice(1).map((_, place) => {
+    const [percentage, flags] = parts.slice(3 * place + 1, 3 * place + 3);
+    const fault = hasGold && { [CUT]: "extra", [GOLD]: "missed" }[flags];
+    return { percentage, cut: flags & CUT, fault };
+  });
+  const doubt = Math.max(0, ...gaps.map((gap) => Math.min(gap.percentage, 100 - gap.percentage)));
+  return { line, texts, gaps, doubt, meaning, whole: texts.join("") };
+}
+
+function drawGap({ percentage, cut, fault }) {
+  const gap = element("span", `gap ${cut ? "cut" : ""} ${fault || ""}`);
+  gap.style.setProperty("--share", percentage / 100);
+  gap.title = `${percentage}%${fault ? `, ${fault}` : ""}`;
+  return gap;
+}
+
+function drawUtterance({ line, texts, gaps, meaning }) {
+  const text = element("span", "text", texts[0]);
+  text.dir = "auto";
+  gaps.forEach((gap, place) => text.append(drawGap(gap), texts[place + 1]));
+  return element("li", "", element("span", "line", line), text, element("span", "meaning", meaning));
+}
+
+function showUtterances() {
+  const { rows, size } = dataOf("utterances");
+  const all = rows.map(utterance);
+  const remark = all.length < size ? `The page holds ${thousands(all.length)} of ${thousands(size)}, evenly spaced.` : "";
+  function choose(matches) {
+    const order = byId("utterances-order").value;
+    let found = all.filter((each) => matches(each.whole) || matches(each.meaning));
+    if (order === "errors") found = found.filter((each) => each.gaps.some((gap) => gap.fault));
+    if (order === "doubt") found.sort((one, other) => other.doubt - one.doubt);
+    return { rows: found, remark };
+  }
+  listing("utterances", ["order"], 16, choose, drawUtterance);
+}
+
+function filterRuns() {
+  const matchers = byId("runs-search").value.split(/\s+/).map(matcher);
+  for (const row of byId("runs-table").tBodies[0].rows) {
+    const cells = [...row.cells].map((cell) => cell.textContent);
+    row.hidden = !matchers.every((matches) => cells.some(matches));
+  }
+}
+
+if (byId("lexicon-data")) showLexicon();
+if (byId("utterances-data")) showUtterances();
+byId("runs-search")?.addEventListener("input", filterRuns);
