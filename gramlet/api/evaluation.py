@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from gramlet.runtime.corpora.corpus import Cutting
-from gramlet.runtime.corpora.formats import READERS
 from gramlet.runtime.corpora.options import Reading
 from gramlet.runtime.corpora.reader import read_gold, segmentation_of, segmented
-from gramlet.runtime.corpora.sources import Input, Source, open_source
+from gramlet.runtime.corpora.sources import SEGMENTED, Input, Source, open_source
 from gramlet.runtime.corpora.tables import analyses_of, is_header
 from gramlet.runtime.files.results import format_of
 from gramlet.runtime.metrics.mistakes import Mistake, mistakes
@@ -69,7 +68,7 @@ def _opened(predicted: Segmented, reading: Reading) -> Input:
     path = Path(source) if isinstance(source, str | os.PathLike) else None
     if path and path.name == "segmentation.txt" and format_of(path.parent):
         reading = Reading("plain", "characters")  # Gramlet's own output needs no options
-    opened = open_source(source, reading, accept=READERS.keys() - {"wordlist"})
+    opened = open_source(source, reading, accept=SEGMENTED)
     if opened.reading.format != "morphs":
         return opened
     lines = [_first_analysis(row) for row in chain.from_iterable(opened.batches)]

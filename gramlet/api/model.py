@@ -217,7 +217,11 @@ class Model:
             ignore=reading.ignore or trained.ignore,
         )
         opened = open_source(
-            source, reading, units=trained.units, accept=[trained.format], streaming=True
+            source,
+            reading,
+            units=trained.units,
+            accept={trained.format: trained.format},
+            streaming=True,
         )
         for rows in opened.row_batches():
             yield encode(opened.name, rows, self._folder.corpus.cutting)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby, islice
 
 from gramlet.runtime.corpora.corpus import Row
 from gramlet.runtime.corpora.options import Reading
@@ -44,14 +44,19 @@ def wordseg(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:
 
 
 def wordlist(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:
-    for number, line in _without_header(lines):
-        word = counted_word(line)
-        yield number, [line if word is None else word]
+    """If the list has counts, every row must have one."""
+    counted, rows = _table(lines, counted_word)
+    for number, line in rows:
+        word = counted_word(line) if counted and line else line
+        if word is None:
+            raise GramletError(f"{name}:{number}: this row has no count, unlike those above it")
+        yield number, [word]
 
 
 def morphs(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:
     """The words alone. Their analyses are read as gold, apart."""
-    for number, line in _without_header(lines):
+    _, rows = _table(lines, lambda line: "\t" in line.strip() or analyses_of(line)[1])
+    for number, line in rows:
         yield number, [analyses_of(line)[0]]
 
 
@@ -111,8 +116,15 @@ def chat(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:
                 yield number, spoken
 
 
-def _without_header(lines: Lines) -> Lines:
-    return ((number, "" if is_header(line) else line) for number, line in lines)
+def _table(lines: Lines, is_row: Callable[[str], object]) -> tuple[bool, Lines]:
+    """Whether most lines are rows, and the lines with a title, a header and empty rows blanked."""
+    lines = ((n, "" if is_header(line) or not line.strip(' \t;,"') else line) for n, line in lines)
+    head = list(islice(lines, 30))
+    rows = [number for number, line in head if is_row(line)]
+    if len(rows) <= sum(bool(line) for _, line in head) / 2:
+        return False, chain(head, lines)
+    title_end = rows[0] if head[0][0] == 1 else 0  # a later batch has no title
+    return True, chain(((n, line if n >= title_end else "") for n, line in head), lines)
 
 
 READERS: dict[str, Callable[[str, Lines, Reading], Iterator[Row]]] = {

@@ -7,11 +7,10 @@ from itertools import chain
 import numpy as np
 
 from gramlet.runtime.corpora.corpus import Corpus, Cutting, encode
-from gramlet.runtime.corpora.formats import READERS
 from gramlet.runtime.corpora.gold import gold_by_line, gold_by_word
 from gramlet.runtime.corpora.options import Reading
 from gramlet.runtime.corpora.segmentation import Segmentation
-from gramlet.runtime.corpora.sources import Input, Source, open_source
+from gramlet.runtime.corpora.sources import SEGMENTED, Input, Source, open_source
 from gramlet.runtime.metrics.scores import Gold
 from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.tables.grammar import Grammar
@@ -58,7 +57,7 @@ def read_gold(source: Source, corpus: Corpus, reading: Reading) -> Gold:
     options = Reading(
         None, "characters", reading.encoding, reading.boundary, reading.ignore, reading.speakers
     )
-    opened = open_source(source, options, accept=READERS)
+    opened = open_source(source, options, accept=SEGMENTED)
     if opened.reading.format == "morphs":
         return gold_by_word(opened.name, chain.from_iterable(opened.batches), corpus)
     return gold_by_line(segmented(opened, corpus.cutting), corpus)

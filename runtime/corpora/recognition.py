@@ -38,7 +38,7 @@ def recognise(sample: Sequence[str], reading: Reading) -> Format:
     unnamed = [tag for tag in (WORD_TAG, SYLLABLE_TAG) if tag not in "".join(reading.separators)]
     if any(tag in line for tag in unnamed for line in lines):
         return "wordseg"
-    if most(lambda line: analyses_of(line)[1]) and any(len(line.split()) > 2 for line in lines):
+    if most(lambda line: analyses_of(line)[1]) and any(map(_has_morphs, lines)):
         return "morphs"
     if sum(" @@" in line and "\t" in line for line in lines) > 0.3 * len(lines):
         return "morphs"  # SIGMORPHON's canonical analyses, of which few spell their word
@@ -77,12 +77,17 @@ def _fits(found: Format, lines: Sequence[str], reading: Reading) -> bool:
         return found == "wordlist" and reading.units == "tokens"  # numbers may be tokens
     if reading.format == "wordlist" and found == "plain":
         several = sum(len(line.split()) > 1 for line in lines)
-        return reading.units == "tokens" or several <= len(lines) / 2
+        counted = sum(counted_word(line) is not None or is_header(line) for line in lines)
+        return reading.units == "tokens" or several <= len(lines) / 2 or counted > len(lines) / 2
     if reading.format == "morphs":
         return any(analyses_of(line)[1] for line in lines)
     if reading.format == "wordseg":
         return any(WORD_TAG in line for line in lines)
     return reading.format == "plain"
+
+
+def _has_morphs(line: str) -> bool:
+    return any(len(morphs) > 1 for morphs in analyses_of(line)[1])
 
 
 def _are_phones(lines: Sequence[str]) -> bool:

@@ -1,10 +1,11 @@
 """Where a corpus comes from, and its rows."""
 
 import os
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain, count, islice
 from pathlib import Path
+from typing import Any
 
 from gramlet.runtime.corpora import catalogue
 from gramlet.runtime.corpora.corpus import Row
@@ -16,6 +17,9 @@ from gramlet.runtime.tables.errors import GramletError
 
 # A path, "-", the name of a corpus in the catalogue, or the lines themselves.
 Source = Location | Iterable[str]
+
+# Text that is known to be segmented may be in any format, but its numbers are words, not counts.
+SEGMENTED = {name: name for name in READERS} | {"wordlist": "plain"}
 
 _SUFFIXES: dict[str, Format] = {".conllu": "conllu", ".cha": "chat"}
 _TOKEN_SUFFIXES = (".yld", ".ylt")
@@ -54,13 +58,13 @@ def open_source(
     reading: Reading,
     *,
     units: Units | None = None,
-    accept: Container[str | None] = (),
+    accept: Mapping[Any, Any] | None = None,
     streaming: bool = False,
 ) -> Input:
     """Open `source` and check its format.
 
-    `units` is what the grammar asks for. The formats of `accept` need not be named. A
-    `streaming` source is judged by the lines that have arrived, without waiting for more.
+    `units` is what the grammar asks for. `accept` says how to read a file that looks like a format,
+    where none is named. A `streaming` source is judged by the lines that have arrived.
     """
     name, path, reading, batches = _open(source, reading)
     head: list[str] = []
@@ -71,8 +75,8 @@ def open_source(
     if not head and not (path and path.is_dir()):
         raise GramletError(f"{name} is empty: it has no utterances")
     sample = head[:SAMPLE_LINES]
-    if reading.format is None and (found := recognise(sample, reading)) in accept:
-        reading = replace(reading, format=found)
+    if reading.format is None and accept:
+        reading = replace(reading, format=accept.get(recognise(sample, reading)))
     if units == "syllables" and reading.format != "wordseg":
         units = "tokens"
     reading = replace(reading, units=reading.units or units)

@@ -158,6 +158,7 @@ def test_chat_gives_what_the_chosen_speakers_said(read, tmp_path):
         "cat\ndogs\n",
         "12 cat\n3 dogs\n",
         "cat\t1,200\ndogs\t3\n",
+        "My nouns\n\nword\tcount\tnote\ncat\t1.2e3\ta pet\n\t\t\ndogs\t3\t\n",
         "Word;Count\ncat;12\ndogs;3\n",
         '"word","freq"\n"cat","12"\n"dogs",3\n',
     ],
@@ -167,12 +168,26 @@ def test_word_lists(read, contents):
     assert (units(corpus), gold(corpus)) == (["c a t", "d o g s"], None)
 
 
+def test_a_row_without_its_count_is_named(read):
+    with pytest.raises(GramletError, match="txt:9: this row has no count"):
+        read("cat\t2\n" * 8 + "dog\tn/a\n", format="wordlist")
+
+
 def test_a_rare_space_does_not_make_gold(read):
     assert read("walk\n" * 50 + "give up\n").gold is None
 
 
 @pytest.mark.parametrize(
-    "row", ["walks\twalk s", "walks\twalk:walk_V ~:+PRES s:+3SG", "walks\twalk @@s\t100"]
+    "row",
+    [
+        '"walks","walk s"',
+        "walks;walk s",
+        "walk s\twalks",
+        "walks\twalk s\ta verb",
+        "walks\twalk s",
+        "walks\twalk:walk_V ~:+PRES s:+3SG",
+        "walks\twalk @@s\t100",
+    ],
 )
 def test_gold_tables(read, row):
     assert gold(read(row, format="morphs")) == ["walk s"]
