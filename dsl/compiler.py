@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from gramlet.dsl.diagnostics import Diagnostic, Report, Source
 from gramlet.dsl.passes.declarations import Example, examples_of
+from gramlet.dsl.passes.imports import Reader
 from gramlet.dsl.passes.program import read_program
 from gramlet.dsl.passes.rules import build_grammar
 from gramlet.dsl.passes.settings import Settings, unknown_setting
@@ -21,12 +22,14 @@ class Compilation:
     examples: list[Example] = field(default_factory=list)
 
 
-def compile_source(source: Source, settings: Settings | None = None) -> Compilation:
+def compile_source(
+    source: Source, settings: Settings | None = None, read: Reader = Source.read
+) -> Compilation:
     """Raises GrammarError with every error found, and the warnings."""
     report = Report()
     if source.name.lower().endswith(".lt"):
         return _compile_lt(source, settings or {}, report)
-    program = read_program(source, settings or {}, report)
+    program = read_program(source, settings or {}, report, read)
     grammar: Grammar | Inventory | None
     if program.is_inventory:
         from gramlet.dsl.ccg import compile_inventory

@@ -89,7 +89,7 @@ class Diagnostic:
     def __str__(self) -> str:
         margin = " " * len(str(self.span.line))
         lines = [f"{self.severity}: {self.message}"]
-        if self.span is not NOWHERE:
+        if self.span.source.name:
             text, carets = _excerpt(self.span)
             lines += [f"{margin}--> {self.span}", f"{margin} |"]
             lines += [f"{self.span.line} | {text}".rstrip(), f"{margin} | {carets}"]
@@ -148,6 +148,13 @@ class Problem(Exception):
         self.diagnostic = Diagnostic("error", span, message, help)
 
 
+class AlreadyReported(Problem):
+    """Gives up on a statement because of an error elsewhere."""
+
+    def __init__(self) -> None:
+        super().__init__(NOWHERE, "", "")
+
+
 class Report:
     """Collects diagnostics: one for each place, however often a loop passes through it."""
 
@@ -158,7 +165,8 @@ class Report:
 
     def add(self, diagnostic: Diagnostic) -> None:
         place = diagnostic.message if diagnostic.span is NOWHERE else diagnostic.span
-        self._found.setdefault((diagnostic.severity, place), diagnostic)
+        if diagnostic.message:
+            self._found.setdefault((diagnostic.severity, place), diagnostic)
         self.failed |= diagnostic.severity == "error"
 
     def error(self, span: Span, message: str, help: str) -> None:

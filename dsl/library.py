@@ -1,10 +1,9 @@
 """The grammars that come with Gramlet."""
 
+from importlib import import_module
 from pathlib import Path
 
-import gramlet.grammars
-
-FOLDER = Path(gramlet.grammars.__file__).parent
+FOLDER = Path(import_module("gramlet.grammars").__path__[0])
 
 
 def names() -> list[str]:

@@ -3,19 +3,19 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator
 
-from gramlet.dsl.diagnostics import Report, Source, Span
+from gramlet.dsl.diagnostics import Report, Source
 from gramlet.dsl.passes.draft import Children, Draft
 from gramlet.runtime.tables.graphs import components
 
 Edges = Callable[[str], list[str]]
 
 
-def check_cycles(draft: Draft, start: str, report: Report) -> None:
+def check_cycles(draft: Draft, roots: list[str], report: Report) -> None:
     def unary(symbol: str) -> list[str]:
         rules = draft.rules.get(symbol, ())
         return [rule[0] for rule in rules if len(rule) == 1 and isinstance(rule[0], str)]
 
-    groups = components([start], draft.below)
+    groups = components(roots, draft.below)
     recursive = [symbol for group in _cyclic(groups, draft.below) for symbol in group]
     for group in _cyclic(components(recursive, unary), unary):
         cycle = _cycle(min(group, key=lambda s: _order(draft, s)), group, unary)
@@ -82,8 +82,10 @@ def drop_empty_symbols(draft: Draft, spared: Collection[str]) -> None:
                 pending.append(parent)
 
 
-def unproductive(draft: Draft, start: str) -> list[tuple[Span, str, str]]:
-    """The symbols that derive no string by a fault of their own, as diagnostics."""
+def check_productive(
+    draft: Draft, roots: list[str], spared: Collection[str], report: Report
+) -> None:
+    """Reports the symbols that derive no string by a fault of their own."""
     users = _users(draft)
     waiting = {
         (parent, children): sum([isinstance(child, str) for child in children])
@@ -91,7 +93,8 @@ def unproductive(draft: Draft, start: str) -> list[tuple[Span, str, str]]:
         for children in rules
     }
     pending = [parent for (parent, _), count in waiting.items() if not count]
-    pending += [symbol for symbol in [*users, start] if not draft.rules.get(symbol)]
+    pending += [symbol for symbol in [*users, *roots] if not draft.rules.get(symbol)]
+    pending += spared
     productive: set[str] = set()
     while pending:
         if (symbol := pending.pop()) not in productive:
@@ -104,15 +107,12 @@ def unproductive(draft: Draft, start: str) -> list[tuple[Span, str, str]]:
     def stuck(symbol: str) -> list[str]:
         return [child for child in draft.below(symbol) if child not in productive]
 
-    found = []
-    if len(productive & draft.rules.keys()) < len(draft.rules):
-        for group in components(draft.reachable([start]) - productive, stuck):
-            if {child for symbol in group for child in stuck(symbol)} <= set(group):
-                symbol = min(group, key=lambda symbol: _order(draft, symbol))
-                message = f"`{symbol}` derives no string: its recursion never ends"
-                help = f"add an alternative that does not lead back to `{symbol}`"
-                found.append((draft.defined[symbol], message, help))
-    return found
+    for group in components(sorted(draft.reachable(roots) - productive), stuck):
+        if {child for symbol in group for child in stuck(symbol)} <= set(group):
+            symbol = min(group, key=lambda symbol: _order(draft, symbol))
+            message = f"`{symbol}` derives no string: its recursion never ends"
+            help = f"add an alternative that does not lead back to `{symbol}`"
+            report.error(draft.defined[symbol], message, help)
 
 
 def warn_unreachable(

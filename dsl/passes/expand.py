@@ -148,7 +148,7 @@ class Expander:
         if key not in self._helpers:
             self._spend(sum(8 + 2 * len(children) for children, _ in ways), node)
             text = " | ".join(show_children(children) for children, _ in ways[:20])
-            bare = len(ways) == 1 and len(ways[0][0]) == 1 and ways[0][0][0] not in self.classes
+            bare = len(ways) == 1 and len(ways[0][0]) == 1 and not text.startswith("any ")
             symbol = self._helper(key, text if bare else f"({text})", "+", node.span)
             for children, weight in ways:
                 self._draft.add(symbol, children, weight, node.span)

@@ -1,30 +1,35 @@
 """Finds and parses the files that a grammar imports."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from gramlet.dsl import library
-from gramlet.dsl.diagnostics import Problem, Report, Source
+from gramlet.dsl.diagnostics import Problem, Report, Source, Span
 from gramlet.dsl.syntax import nodes
 from gramlet.dsl.syntax.mistakes import DEEPEST
 from gramlet.dsl.syntax.parser import parse
 from gramlet.runtime.tables.errors import GramletError
 
+Reader = Callable[[Path], Source]
+
 
 class Files:
     """Each file's statements. A file comes once, after all that it imports."""
 
-    def __init__(self, main: Source, report: Report) -> None:
+    def __init__(self, main: Source, report: Report, read: Reader) -> None:
         self.statements: dict[Source, tuple[nodes.Statement, ...]] = {}
-        self.targets: dict[str, Source] = {}  # by real path
+        self.links: dict[Span, Source] = {}  # from the name in each import
         self.complete = True  # else any symbol may be in what is missing
+        self._known: dict[str, Source] = {}  # by real path
         self._report = report
+        self._read = read
         self._load([main])
 
     def _load(self, chain: list[Source]) -> None:
         source = chain[-1]
         if source.path:
-            self.targets[os.path.realpath(source.path)] = source
+            self._known[os.path.realpath(source.path)] = source
         statements = parse(source, self._report)
         for statement in statements:
             if isinstance(statement, nodes.Import):
@@ -37,7 +42,7 @@ class Files:
     def _follow(self, file: nodes.String, chain: list[Source]) -> None:
         complete, self.complete = self.complete, False
         path = locate(file, self._report)
-        known = self.targets.get(os.path.realpath(path))
+        known = self._known.get(os.path.realpath(path))
         if known in chain:
             cycle = " -> ".join(
                 Path(link.name).name for link in [*chain[chain.index(known) :], known]
@@ -47,10 +52,10 @@ class Files:
         if len(chain) > DEEPEST:
             raise Problem(file.span, f"imports nest more than {DEEPEST} deep", "merge some files")
         try:
-            source = known or Source.read(path)
+            source = known or self._read(path)
         except (GramletError, OSError) as error:
             raise Problem(file.span, f"cannot import this: {error}", "mend that file") from None
-        self.complete = complete
+        self.complete, self.links[file.span] = complete, source
         if not known:
             self._load([*chain, source])
 

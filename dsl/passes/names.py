@@ -10,7 +10,7 @@ from gramlet.dsl.passes.values import Scope
 
 class Names:
     def __init__(self, draft: Draft, program: Program) -> None:
-        self.missing = False
+        self.meant: list[str] = []  # the guesses
         self._draft = draft
         self._program = program
         # A line that was given up may have defined any symbol that fits one of its names.
@@ -29,18 +29,18 @@ class Names:
         """Whether the symbol is defined. A scope means that a literal could stand here too."""
         if symbol in self._draft.defined:
             return True
-        self.missing = True
-        if self._program.files.complete and not self._was_given_up(symbol):
+        if self._program.files.complete and not self.was_given_up(symbol):
             self._report(symbol, span, scope)
         return False
 
-    def _was_given_up(self, symbol: str) -> bool:
+    def was_given_up(self, symbol: str) -> bool:
         return symbol in self._program.broken or any(f.fullmatch(symbol) for f in self._families)
 
     def _report(self, symbol: str, span: Span, scope: Scope | None) -> None:
         report, draft = self._program.report, self._draft
         known = (name for name in draft.defined if name not in draft.hidden)
         guess = report.did_you_mean(symbol, known)
+        self.meant += guess.split("`")[1:2]
         if scope and not guess:
             guess = report.did_you_mean(symbol, [*scope.names(), "any"])
         if scope and not guess and not symbol[0].isupper():

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 from gramlet.dsl.diagnostics import Problem, Report, Source, Span
-from gramlet.dsl.passes.imports import Files
+from gramlet.dsl.passes.imports import Files, Reader
 from gramlet.dsl.passes.settings import Settings, apply_settings
 from gramlet.dsl.passes.values import Params, Scalar, Scope
 from gramlet.dsl.syntax import nodes
@@ -30,7 +31,7 @@ class Program:
     def each(self, kind: type[Kind]) -> list[tuple[Kind, Scope]]:
         return [(node, scope) for node, scope in self.statements if isinstance(node, kind)]
 
-    @property
+    @cached_property
     def is_inventory(self) -> bool:
         return any(isinstance(node, nodes.CcgStatement) for node, _ in self.statements)
 
@@ -39,11 +40,13 @@ class Program:
         return Span(self.source, 0, 0)
 
 
-def read_program(source: Source, settings: Settings, report: Report) -> Program:
-    files = Files(source, report)
+def read_program(
+    source: Source, settings: Settings, report: Report, read: Reader = Source.read
+) -> Program:
+    files = Files(source, report, read)
     written = [statement for file in files.statements.values() for statement in file]
     scope = Scope(Params(_definitions(written, report), report), {})
-    if files.complete and not report.failed:
+    if files.complete:
         apply_settings(scope.params, settings, report)
     for name in scope.params.definitions:
         with report:
@@ -57,9 +60,11 @@ def read_program(source: Source, settings: Settings, report: Report) -> Program:
     return Program(source, files, scope, statements, unroller.broken, report)
 
 
-def _definitions(statements: list[nodes.Statement], report: Report) -> dict[str, nodes.Param]:
+def _definitions(
+    statements: list[nodes.Statement], report: Report
+) -> dict[str, nodes.Param | None]:
     """A later file's param replaces an earlier one's."""
-    found: dict[str, nodes.Param] = {}
+    found: dict[str, nodes.Param | None] = {}
     for statement in statements:
         if isinstance(statement, nodes.Param):
             name = statement.name
@@ -69,8 +74,7 @@ def _definitions(statements: list[nodes.Statement], report: Report) -> dict[str,
                 report.error(name.span, f"param `{name.text}` is defined twice", help)
             found[name.text] = statement
         elif isinstance(statement, nodes.Broken) and statement.names[:1] == ("param",):
-            for text in statement.names[1:2]:  # so that its uses are not reported as well
-                found.setdefault(text, nodes.Param(nodes.Name(text), nodes.Number(1)))
+            found |= dict.fromkeys(statement.names[1:2])
     return found
 
 

@@ -29,21 +29,16 @@ def build_grammar(program: Program, root: tuple[nodes.Rule, Scope] | None = None
     start = root[0].parent.text if root else _start(rules, names, program)
     draft.adaptors = collect_adaptors(rules, report)
     resolve_classes(draft, expander.classes, report)
-    used = _used(draft, expander, start)
+    used = _used(draft, expander, [start])
     names.check_uses(expander.uses, used)
     _freeze(draft, expander, names, program)
     segments = _segments(used, start, names, program)
-    if not (failed or program.broken or names.missing) and start and program.files.complete:
+    # One mistake must draw one message: what a lost line or a typo may have used counts as used.
+    doubtful = [*failed, *names.meant, *filter(names.was_given_up, draft.defined)]
+    if start and program.files.complete and not any("<" in name for name in failed):
+        used = _used(draft, expander, [start, *doubtful]) if doubtful else used
         checks.warn_unreachable(draft, used, start, program.source, report)
-
-    checks.drop_empty_symbols(draft, spared=failed)
-    if start and not (draft.rules[start] or report.failed):
-        help = "give items to the lists that its rules need"
-        report.error(draft.defined[start], f"`{start}` has no alternatives", help)
-    checks.check_cycles(draft, start, report)
-    if not (failed or program.broken):
-        for span, message, help in checks.unproductive(draft, start):
-            report.error(span, message, help)
+    _check_rules(draft, start, {*failed, *filter(names.was_given_up, draft.defined)}, program)
     absorb_classes(draft, start)
     grammar = draft.grammar(start)
     symbols = set(grammar.symbols())
@@ -52,13 +47,27 @@ def build_grammar(program: Program, root: tuple[nodes.Rule, Scope] | None = None
     )
 
 
+def _check_rules(draft: Draft, start: str, spared: set[str], program: Program) -> None:
+    report = program.report
+    checks.drop_empty_symbols(draft, spared)
+    if start and not (draft.rules[start] or report.failed):
+        help = "give items to the lists that its rules need"
+        report.error(draft.defined[start], f"`{start}` has no alternatives", help)
+    roots = [
+        start,
+        *(name for name, span in draft.defined.items() if span.source is program.source),
+    ]
+    checks.check_cycles(draft, roots, report)
+    checks.check_productive(draft, roots, spared, report)
+
+
 def _rules_in_force(program: Program, root: tuple[nodes.Rule, Scope] | None) -> list[Headed]:
     """A file's rules for a symbol replace those of the files before it."""
     rules = []
     for rule, scope in [*program.each(nodes.Rule), *([root] if root else [])]:
         with program.report:
             rules.append((scope.symbol(rule.parent), rule, scope))
-            if scope.lookup(rule.parent.text) is not None:
+            if rule.parent.text in scope.variables or rule.parent.text in scope.params.definitions:
                 text = rule.parent.text
                 help = f"rename one of them, or write `<{text}>` for the symbol that it names"
                 raise Problem(rule.parent.span, f"`{text}` is a param or a loop variable", help)
@@ -69,7 +78,7 @@ def _rules_in_force(program: Program, root: tuple[nodes.Rule, Scope] | None) -> 
 
 
 def _expand(rules: list[Headed], draft: Draft, expander: Expander, program: Program) -> set[str]:
-    """Fills the draft, and returns the symbols with an alternative that could not be expanded."""
+    """Fills the draft, and returns the names in and over the alternatives that it gave up."""
     failed = set()
     for parent, rule, _ in rules:
         draft.define(parent, rule.parent.span)
@@ -83,7 +92,8 @@ def _expand(rules: list[Headed], draft: Draft, expander: Expander, program: Prog
                     draft.add(parent, children, weight, alternative.span)
             except Problem as problem:
                 program.report.add(problem.diagnostic)
-                failed.add(parent)
+                inside = (n.text for n in nodes.walk(alternative) if isinstance(n, nodes.Name))
+                failed |= {parent, *inside}
                 if isinstance(problem, TooLarge):
                     program.report.raise_errors()
     return failed
@@ -104,15 +114,15 @@ def _start(rules: list[Headed], names: Names, program: Program) -> str:
     return ""
 
 
-def _used(draft: Draft, expander: Expander, start: str) -> set[str]:
-    """What the start symbol reaches, through rules and through the operands of classes."""
+def _used(draft: Draft, expander: Expander, roots: list[str]) -> set[str]:
+    """What the roots reach, through rules and through the operands of classes."""
 
     def below(symbol: str) -> list[str]:
         members, excluded = expander.classes.get(symbol, ((), ()))
         operands = [part for part in (*(members or ()), *excluded) if isinstance(part, str)]
         return draft.below(symbol) + operands
 
-    return {symbol for group in components([start], below) for symbol in group}
+    return {symbol for group in components(roots, below) for symbol in group}
 
 
 def _freeze(draft: Draft, expander: Expander, names: Names, program: Program) -> None:

@@ -8,7 +8,7 @@ from functools import cache
 
 import regex
 
-from gramlet.dsl.diagnostics import Problem, Report
+from gramlet.dsl.diagnostics import AlreadyReported, Problem, Report
 from gramlet.dsl.syntax import nodes
 from gramlet.dsl.syntax.mistakes import DEEPEST
 from gramlet.dsl.syntax.printer import show_number
@@ -23,8 +23,8 @@ LONGEST_LIST = 100_000
 class Params:
     """Evaluated on first use, so that their order does not matter."""
 
-    def __init__(self, definitions: Mapping[str, nodes.Param], report: Report) -> None:
-        self.definitions = definitions
+    def __init__(self, definitions: Mapping[str, nodes.Param | None], report: Report) -> None:
+        self.definitions = definitions  # None where the line did not parse
         self.values: dict[str, Value] = {}
         self.report = report
         self._open: list[str] = []
@@ -32,6 +32,8 @@ class Params:
     def get(self, name: str) -> Value | None:
         if name not in self.values and name in self.definitions and name not in self._open:
             definition = self.definitions[name]
+            if definition is None:
+                raise AlreadyReported
             if len(self._open) > DEEPEST:
                 message = f"params depend on each other more than {DEEPEST} deep"
                 raise Problem(definition.span, message, "write the value itself")

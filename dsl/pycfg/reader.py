@@ -45,9 +45,8 @@ def read_lt(source: Source, report: Report) -> Grammar:
     draft, start = _draft(lines, report), lines[0].parent
     _warn_of_terminals(lines, draft, report)
     checks.warn_unreachable(draft, draft.reachable([start]), start, source, report)
-    checks.check_cycles(draft, start, report)
-    for span, message, help in checks.unproductive(draft, start):
-        report.error(span, message, help)
+    checks.check_cycles(draft, [start], report)
+    checks.check_productive(draft, [start], (), report)
     grammar = draft.grammar(start)
     long = any(len(cut(literal.text, "characters")) > 1 for literal in grammar.literals())
     return replace(grammar, units="tokens") if long else grammar

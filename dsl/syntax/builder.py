@@ -36,7 +36,7 @@ def _appended(parts: Parts) -> list[Any]:
 
 
 class Builder:
-    block = items = values = staticmethod(_appended)
+    block = items = values = operands = staticmethod(_appended)
 
     def broken(self, parts: Parts) -> nodes.Broken:
         return nodes.Broken(tuple(parts[0].text.split()), span=parts[0].span)
@@ -63,7 +63,7 @@ class Builder:
         return nodes.Postfix(parts[0], parts[1].text, span=_span(parts))
 
     def counted(self, parts: Parts) -> nodes.Counted:
-        most = parts[-2] if isinstance(parts[-2], nodes.Node) else None
+        most = None if isinstance(parts[-2], Token) else parts[-2]
         return nodes.Counted(parts[0], parts[2], most, span=_span(parts))
 
     def name(self, parts: Parts) -> nodes.Name:

@@ -268,11 +268,15 @@ Declaration = Param | Import | Start | Segment | Fixed | Marks | Edges | Units |
 Statement = Rule | Loop | Declaration | CcgStatement | Broken
 
 
+def parts(node: Node) -> tuple[object, ...]:
+    return tuple(part for name, part in vars(node).items() if name != "span")
+
+
 def walk(tree: object) -> Iterator[Node]:
     """The nodes in and under a node or a tuple of nodes, parents first."""
     if isinstance(tree, Node):
         yield tree
-        tree = tuple(part for name, part in vars(tree).items() if name != "span")
+        tree = parts(tree)
     if isinstance(tree, tuple):
         for part in tree:
             yield from walk(part)

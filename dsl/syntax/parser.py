@@ -56,7 +56,7 @@ def _parse_lines(lines: list[Line]) -> tuple[Statement, ...]:
                 parser.feed_token(Token(names[kind], text, span) if kind in names else token)
             except UnexpectedToken as error:
                 texts = {name: text for text, name in names.items()}
-                expected = {texts.get(name, name) for name in error.expected - {"$END"}}
+                expected = {texts.get(name, name) for name in error.expected - {"$END", "BROKEN"}}
                 raise mistakes.explain(line, token, expected) from None
     try:
         return tuple(parser.feed_eof())

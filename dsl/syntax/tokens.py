@@ -51,7 +51,7 @@ def scan(source: Source) -> Iterator[Token]:
 
 def _is_name(keyword: regex.Match) -> bool:
     """`start -> A` is a rule, and `A{units}` a count."""
-    return bool(regex.match(r"[ \t]*(->|→|[,}+-])", keyword.string, pos=keyword.end()))
+    return bool(regex.match(r"[ \t]*(->|→|[],)}+-])", keyword.string, pos=keyword.end()))
 
 
 def logical_lines(tokens: list[Token]) -> list[list[Token]]:
@@ -84,5 +84,7 @@ def _physical_lines(tokens: list[Token]) -> Iterator[list[Token]]:
 
 
 def _begins_statement(line: list[Token]) -> bool:
-    keyword = line[0].type in STATEMENT_KEYWORDS or line[0].type in ("for", "@", "}")
-    return keyword or any(token.type == "ARROW" for token in line)
+    kinds = [token.type for token in line]
+    if kinds[0] in STATEMENT_KEYWORDS or kinds[0] in ("for", "@", "}"):
+        return True
+    return kinds[0] == "NAME" and kinds[1:2] in (["ARROW"], ["("]) and "ARROW" in kinds

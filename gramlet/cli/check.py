@@ -38,19 +38,20 @@ def command(
     status = 0
     for name in (grammar, *more):
         try:
-            compiled = compile(name, set=assignments(set), warn=_say)
+            compiled = compile(name, set=assignments(set), warn=say)
             print(f"{name}: ok, {_summary(compiled)}")
             if corpus:
                 _check_corpus(compiled, corpus, reading or CorpusOptions())
         except GramletError as error:
-            _say(error.report())
+            say(error.report())
             status = 1
     return status
 
 
-def _say(diagnostics: str) -> None:
+def say(message: str) -> None:
+    """On standard error, in its place among the results."""
     sys.stdout.flush()
-    print(diagnostics, end="\n\n", file=sys.stderr)
+    print(message, file=sys.stderr)
 
 
 def _count(number: int, noun: str) -> str:

@@ -9,6 +9,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from gramlet.api.grammars import compile
+from gramlet.cli.check import say
 from gramlet.cli.options import DASH, FLAG, CorpusOptions, Repeated, assignments
 from gramlet.dsl.pycfg.converter import write_ag
 from gramlet.dsl.pycfg.writer import matching_options, write_lt
@@ -52,11 +53,11 @@ def command(
     force
         Replace the output file even if it holds something else.
     """
-    compiled = compile(grammar, set=assignments(set), warn=_say)
+    compiled = compile(grammar, set=assignments(set), warn=say)
     emit = emit or _BY_SUFFIX.get(Path(output or "").suffix, "tables")
     if emit == "tables":
         if corpus:
-            _say("note: compiled tables serve any corpus, so --corpus does not change them")
+            say("note: compiled tables serve any corpus, so --corpus does not change them")
         _save_tables(compiled, Path(output or f"{Path(grammar).stem}.npz"), force)
         return
     if isinstance(compiled, Inventory):
@@ -69,10 +70,6 @@ def command(
         sys.stdout.write(text)
     else:
         _save_text(text, Path(output), force)
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.stderr)
 
 
 def _inventory_text(inventory: Inventory, emit: Emit) -> str:
@@ -100,7 +97,7 @@ def _listed(grammar: Grammar, emit: Emit, corpus: str | None, options: CorpusOpt
         return (_with_members(grammar, alphabet, kind) if corpus else grammar).rules_text()
     if grammar.classes and not corpus:
         raise GramletError("py-cfg needs a rule for each unit of `any`; give them with --corpus")
-    _say("\n".join(matching_options(grammar)))
+    say("\n".join(matching_options(grammar)))
     return write_lt(grammar, alphabet, kind)
 
 
@@ -124,7 +121,7 @@ def _save_tables(compiled: Grammar | Inventory, path: Path, force: bool) -> None
             raise _exists(path) from None
     with replacing(path, binary=True) as stream:
         save_grammar(compiled, stream)
-    _say(f"wrote {path}")
+    say(f"wrote {path}")
 
 
 def _save_text(text: str, path: Path, force: bool) -> None:

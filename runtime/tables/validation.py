@@ -87,14 +87,16 @@ def _check_spellings(tables: Tables) -> None:
     require(np.all(np.bincount(tables.rule_choice)[choices] == 1), "a spelling shares its choice")
     groups = set(zip(parents, tables.choice_group[choices].tolist(), strict=True))
     require(len(groups) == len(set(parents)), "a symbol's spellings are in several groups")
-    spellings = {(parent, *tables.children(r)) for parent, r in zip(parents, rules, strict=True)}
+    spellings = {
+        (parent, *tables.children(r)) for parent, r in zip(parents, rules.tolist(), strict=True)
+    }
     require(len(spellings) == len(rules), "a spelling occurs twice")
 
 
 def _check_cycles(tables: Tables) -> None:
     below: list[list[int]] = [[] for _ in tables.symbols]
     unary: list[list[int]] = [[] for _ in tables.symbols]
-    for rule in np.flatnonzero(~tables.rule_spells):
+    for rule in np.flatnonzero(~tables.rule_spells).tolist():
         parent, children = tables.rule_parent[rule], tables.children(rule)
         below[parent] += children
         unary[parent] += children if len(children) == 1 else []

@@ -1,0 +1,96 @@
+"""gramlet test"""
+
+from collections.abc import Iterator
+from importlib.util import find_spec
+
+from gramlet.api.grammars import compilation
+from gramlet.api.membership import accepts, text_of
+from gramlet.cli.check import say
+from gramlet.cli.options import Repeated, assignments, check_at_least
+from gramlet.dsl.compiler import Compilation
+from gramlet.dsl.diagnostics import Diagnostic, render
+from gramlet.dsl.passes.declarations import Example
+from gramlet.dsl.syntax.printer import show
+from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.tables.grammar import Grammar
+from gramlet.runtime.tables.grounding import kind_of
+from gramlet.runtime.tables.inventory import Inventory
+from gramlet.runtime.tables.listing import quoted
+
+
+def command(
+    grammar: str, /, *more: str, set: Repeated = (), count: int = 100, seed: int = 0
+) -> int:
+    """Run grammars' `test` lines, and check properties of the strings that they generate.
+
+    Parameters
+    ----------
+    grammar
+        A file (.ag, .lt, .npz) or a name in the library.
+    more
+        Further grammars.
+    set
+        NAME=VALUE or NAME=@FILE for a param. Repeatable.
+    count
+        How many generated strings to try for each property; 0 runs the examples only.
+    seed
+        Chooses the strings.
+    """
+    check_at_least(0, count=count)
+    status = 0
+    for name in (grammar, *more):
+        try:
+            compiled = compilation(name, assignments(set))
+            if compiled.warnings:
+                say(render(compiled.warnings))
+            results = list(_results(compiled, count, seed))
+        except GramletError as error:
+            say(error.report())
+            status = 1
+            continue
+        print(f"{name}: {sum(results)} passed, {results.count(False)} failed")
+        status |= not all(results)
+    return status
+
+
+def _results(compiled: Compilation, count: int, seed: int) -> Iterator[bool]:
+    for example in compiled.examples:
+        yield _run_example(compiled.grammar, example)
+    if not count or isinstance(compiled.grammar, Inventory):
+        return
+    if find_spec("hypothesis"):
+        yield from _check_properties(compiled.grammar, count, seed)
+    else:
+        say("note: property checks were skipped; they need `pip install 'gramlet[testing]'`")
+
+
+def _run_example(grammar: Grammar | Inventory, example: Example) -> bool:
+    passed = _derives(grammar, example) == example.accepts
+    if passed:
+        print(f"ok    {example.span.text}")
+        return True
+    verdict = "rejects" if example.accepts else "accepts"
+    help = "`gramlet check --corpus` says why" if example.accepts else "`gramlet parse` shows how"
+    message = f"the grammar {verdict} {quoted(example.text)}"
+    print(f"FAIL  {example.span.text}")
+    say(str(Diagnostic("error", example.span, message, help)))
+    return False
+
+
+def _derives(grammar: Grammar | Inventory, example: Example) -> bool:
+    if isinstance(grammar, Grammar):
+        return accepts(grammar, example.text)
+    from gramlet.api.ccg import derives
+
+    return derives(grammar, example.text, show(example.meaning) if example.meaning else None)
+
+
+def _check_properties(grammar: Grammar, count: int, seed: int) -> Iterator[bool]:
+    from gramlet.testing.properties import counterexamples
+
+    for claim, tree in counterexamples(grammar, count, seed):
+        print(f"{'FAIL' if tree else 'ok':5} {claim.claim}")
+        if tree:
+            text = quoted(text_of(tree.units(), grammar, kind_of(grammar)))
+            print(f"      counterexample: {text}\n      tree: {tree}\n      help: {claim.help}")
+        yield tree is None
