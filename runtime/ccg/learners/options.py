@@ -29,7 +29,7 @@ class Options:
     initial_weight: float = 0.1
     passes: int | None = None  # None: until a pass adds no item
 
-    sweeps: int = 100
+    sweeps: int = 60
     burn_in: int | None = None
     thin: int | None = None
     chains: int = 4

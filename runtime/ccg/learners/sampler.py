@@ -95,7 +95,8 @@ class Sampling:
         chain = Chain.start(corpus.tables, corpus.utterances, seed, init=init, relabel=relabel)
         if not self._start:
             return chain
-        state = corpus.started_at(self._start, corpus.sample(chain), seed)
+        drawn = corpus.sample(chain)
+        state = corpus.state_of(corpus.sample_of(self._start, drawn), drawn, seed)
         return Chain.restore(corpus.tables, state, relabel=relabel)
 
     def _sweep(self, chain: Chain, number: int, sweep: int) -> Sweep | None:
@@ -110,13 +111,11 @@ class Sampling:
 
     def _shift(self, chain: Chain, seed: int) -> Chain:
         corpus = self._corpus
-        if not (sample := shifted(corpus, corpus.sample(chain), self._is_affix, self._stop.is_set)):
+        before = corpus.sample(chain)
+        if not (after := shifted(corpus, before, self._is_affix, self._stop.is_set)):
             return chain
-        state = replace(
-            corpus.seated(sample, seed),
-            discounts=chain.discounts,
-            concentrations=chain.concentrations,
-        )
+        state = corpus.state_of(after, before, seed)
+        state = replace(state, discounts=chain.discounts, concentrations=chain.concentrations)
         return Chain.restore(corpus.tables, state, relabel=self._settings.relabel)
 
     def _tell(self, sweep: Sweep) -> None:

@@ -15,6 +15,9 @@ from gramlet.runtime.ccg.weighing.weigher import Morph, Parse
 from gramlet.runtime.engine.chain import Chain, UnderivableError
 from gramlet.runtime.tables.state import ChainState
 from gramlet.runtime.tables.tables import Tables, Utterances, offsets_of
+from gramlet.runtime.tables.units import cut
+
+_Analysis = tuple[Sequence[int], Sequence[int]]  # one word's items and starts
 
 
 class Sample(NamedTuple):
@@ -30,8 +33,8 @@ class Sample(NamedTuple):
 
 
 class SignCorpus:
-    """The problems that the tables can derive, each once however often it occurs: a child hears a
-    frequent word often, but it tells no more about how words are built."""
+    """The problems that the tables can derive, each once however often it occurs: meeting a word
+    again tells nothing more about how words are built."""
 
     def __init__(self, task: Task, discount: float | None, concentration: float | None) -> None:
         problems = task.problems
@@ -51,6 +54,10 @@ class SignCorpus:
         kept = _derivable(self.tables, Utterances.of(strings, signs.roots))
         self.problems = [numbers[n] for n in kept]
         self.utterances = Utterances.of([strings[n] for n in kept], [signs.roots[n] for n in kept])
+        self.known = [
+            (sign, [units[letter] for letter in cut(form, "characters")])
+            for sign, form in task.entries()
+        ]
         self._locate_letters(units.get(MARK, -1), marked)
 
     def _locate_letters(self, mark: int, marked: bool) -> None:
@@ -70,38 +77,35 @@ class SignCorpus:
         cuts = chain.cuts(np.flatnonzero(self.sign_of >= 0).tolist())
         return Sample(items, offsets, self._letters_before[:-1][cuts])
 
-    def started_at(self, parses: Sequence[Parse], other: Sample, seed: int) -> ChainState:
-        """A state with a given parse for each problem. A word without one, or with one that the
-        spelling grammar forbids, is analysed as in `other`."""
-        wanted = [parses[problem] for problem in self.problems]
-        sample = self._mixed(wanted, other)
+    def sample_of(self, parses: Sequence[Parse], other: Sample) -> Sample:
+        """From a parse for each problem. A word without one is analysed as in `other`."""
+        trees, analyses = Trees(self.tables, self.sign_of.tolist()), self._by_word(other)
+        roots, firsts = self.utterances.roots.tolist(), self.word_starts.tolist()
+        for word, problem in enumerate(self.problems):
+            if parse := parses[problem]:
+                items = trees.items(roots[word], tuple(morph.key for morph in parse))
+                analyses[word] = items, [firsts[word] + morph.start for morph in parse]
+        return _joined(analyses)
+
+    def state_of(self, sample: Sample, other: Sample, seed: int) -> ChainState:
+        """With the analyses of `sample`, or of `other` where a morph cannot be spelled so."""
         try:
-            return self.seated(sample, seed)
+            return self._seated(sample, seed)
         except UnderivableError as error:
-            for word in np.searchsorted(self.word_starts, sample.starts[error.utterances], "right"):
-                wanted[word - 1] = ()
-        return self.seated(self._mixed(wanted, other), seed)
+            morphs = sample.starts[error.utterances]
+        analyses, others = self._by_word(sample), self._by_word(other)
+        for word in np.searchsorted(self.word_starts, morphs, "right") - 1:
+            analyses[word] = others[word]
+        return self._seated(_joined(analyses), seed)
 
-    def _mixed(self, wanted: Sequence[Parse], other: Sample) -> Sample:
-        trees, items, starts = Trees(self.tables, self.sign_of.tolist()), [], []
-        morphs = np.searchsorted(other.starts, self.word_starts)
-        for word, (root, parse) in enumerate(
-            zip(self.utterances.roots.tolist(), wanted, strict=True)
-        ):
-            if parse:
-                items.append(trees.items(root, tuple(morph.key for morph in parse)))
-                starts += [self.word_starts[word] + morph.start for morph in parse]
-            else:
-                items.append(tuple(other.items[other.offsets[word] : other.offsets[word + 1]]))
-                starts += other.starts[morphs[word] : morphs[word + 1]].tolist()
-        flat = np.array([item for tree in items for item in tree], np.int32)
-        return Sample(flat, offsets_of(map(len, items)), np.array(starts))
+    def _by_word(self, sample: Sample) -> list[_Analysis]:
+        items, starts = sample.items.tolist(), sample.starts.tolist()
+        morphs = np.searchsorted(sample.starts, self.word_starts).tolist()
+        spans = zip(pairwise(sample.offsets.tolist()), pairwise(morphs), strict=True)
+        return [(items[slice(*tree)], starts[slice(*cuts)]) for tree, cuts in spans]
 
-    def seated(self, sample: Sample, seed: int) -> ChainState:
-        """A state that has the analyses of `sample`.
-
-        The engine seats the morphs, as if each were an utterance; the words take over their tables.
-        """
+    def _seated(self, sample: Sample, seed: int) -> ChainState:
+        """The engine seats the morphs as if they were utterances; the words take their tables."""
         offsets = self._first_units[np.r_[sample.starts, len(self.letters)]]
         morphs = Utterances(self.utterances.units, offsets, sample.leaves)
         state = Chain.start(self.tables, morphs, seed, init="incremental", relabel=False).state()
@@ -132,6 +136,12 @@ def parse_of(ballot: bytes) -> Parse:
     signs = memoryview(ballot).cast("i").tolist()
     starts = [place for place, sign in enumerate(signs) if sign >= 0]
     return tuple(Morph(signs[start], start, end) for start, end in pairwise([*starts, len(signs)]))
+
+
+def _joined(analyses: Sequence[_Analysis]) -> Sample:
+    trees, cuts = zip(*analyses, strict=True)
+    items = np.array([item for tree in trees for item in tree], np.int32)
+    return Sample(items, offsets_of(map(len, trees)), np.array([n for word in cuts for n in word]))
 
 
 def _marked(problem: Problem) -> list[str]:

@@ -48,6 +48,7 @@ class _Search:
         forms = list(map(self._form, range(len(self._leaves))))
         self._uses = Counter(zip(self._leaves, forms, strict=True))
         self._items = Counter(zip(self._signs, forms, strict=True))
+        self._items.update((sign, "".join(map(chr, letters))) for sign, letters in corpus.known)
 
     def improve(self, step: int) -> int:
         """Try each group of boundaries in one direction, the most promising first."""

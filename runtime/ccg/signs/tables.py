@@ -9,6 +9,11 @@ A sign chooses an application or its lexical symbol, whose cache is the sign's p
 The middle level lets an affix prefer other forms after a plural than after a stem. A form can thus
 depend on what it attaches to, and never on what attaches later, as in most languages. Without it,
 Turkish `ev-i-ne` and `ev-in-e` explain the data about equally well.
+
+    @ N : street  ->  core  |  core ending
+
+A stem's forms share a core, which is adapted for that stem alone, so `sokağ` costs little once
+`sokak` is known. If it had to be spelled afresh, `soka-ğa` and `soka-kta` would be cheaper.
 """
 
 from collections.abc import Hashable, Sequence
@@ -20,14 +25,13 @@ from gramlet.runtime.ccg.signs.graph import SignGraph
 from gramlet.runtime.ccg.signs.spelling import Speller
 from gramlet.runtime.models.trace import adaptor_names
 from gramlet.runtime.tables.binding import bind
-from gramlet.runtime.tables.categories import Atom
-from gramlet.runtime.tables.grammar import PitmanYor
+from gramlet.runtime.tables.categories import Functor
+from gramlet.runtime.tables.grammar import Gamma, Grammar, PitmanYor
 from gramlet.runtime.tables.tables import TablesBuilder
 from gramlet.runtime.tables.units import cut
 
-# An affix has few forms. If this prior were learned, it would loosen as endings of stems crept into
-# the affixes, which would let more of them in.
-FEW_FORMS = PitmanYor(discount=0.0, concentration=1e-4)
+LEARNED = PitmanYor()
+STEM = PitmanYor(0.0, Gamma(1.0, 0.05))  # unless the words show otherwise, a stem has one form
 
 _Option = tuple[str, list[int]]  # what kind of rule it is, and its children
 
@@ -46,6 +50,8 @@ class SignTables:
         self._builder = TablesBuilder(dict.fromkeys([*bound.units, *letters]))
         self._speller = Speller(self._builder, words)
         self._spelling = self._speller.copy(bound, grammar.start)
+        self._in_parts = _is_repetition(grammar)
+        self._few_forms = _few_forms(len(words))
         self._choices: dict[Hashable, list[int]] = {}
         self._families: dict[str, int] = {}
         self._pending: list[int] = []
@@ -100,9 +106,8 @@ class SignTables:
     def _in_context(self, sign: int, category: str) -> int:
         name = f"{self._graph.labels[sign]} with {category}"
         if name not in self._builder.symbols:
-            symbol = self._leaf(
-                name, sign, f"{self._graph.types[sign] or 'entry'} in context", PitmanYor()
-            )
+            family = f"{self._graph.types[sign] or 'entry'} in context"
+            self.leaves[symbol := self._adapted(name, family)] = sign
             self._choose(symbol, [("only", [self._lexical(sign)])])
         return self._builder.symbols[name]
 
@@ -110,25 +115,55 @@ class SignTables:
         builder, label, kind = self._builder, self._graph.labels[sign], self._graph.types[sign]
         if (symbol := builder.symbols.get(name := str(label))) is not None:
             return symbol
-        is_stem = isinstance(category_of(label.category), Atom)
-        symbol = self._leaf(
-            name, sign, kind or "entry", PitmanYor() if is_stem or not kind else FEW_FORMS
+        is_affix = kind and isinstance(category_of(label.category), Functor)
+        symbol = self._adapted(
+            name, kind or "entry", self._few_forms if is_affix else STEM if kind else LEARNED
         )
-        forms = self._graph.known.get(label, ())
+        self.leaves[symbol] = sign
+        options = [] if not kind else [("only", [self._spelling])] if is_affix else self._stem(name)
+        if not (forms := self._graph.known.get(label)):
+            self._choose(symbol, options)
+            return symbol
         for form in forms:
             for units in self._speller.variants(cut(form, "characters"), whole=True):
                 builder.spelling(symbol, units, builder.choice(name))
-        if kind and forms:
-            builder.rule(symbol, [self._spelling], builder.choice(name))
-        elif kind:
-            self._choose(symbol, [("only", [self._spelling])])
+        for _, children in options:
+            builder.rule(symbol, children, builder.choice(name, 1 / len(options)))
         return symbol
 
-    def _leaf(self, name: str, sign: int, family: str, parameters: PitmanYor) -> int:
-        """An adapted symbol. Those of one type share their Pitman-Yor parameters."""
+    def _stem(self, name: str) -> list[_Option]:
+        if not self._in_parts:
+            return [("only", [self._spelling])]
+        core, ending = (
+            self._part(f"core of {name}", "core", STEM),
+            self._part("stem ending", "ending", LEARNED),
+        )
+        return [("core", [core]), ("ending", [core, ending])]
+
+    def _part(self, name: str, family: str, parameters: PitmanYor) -> int:
+        if name not in self._builder.symbols:
+            self._choose(self._adapted(name, family, parameters), [("only", [self._spelling])])
+        return self._builder.symbol(name, hidden=True)
+
+    def _adapted(self, name: str, family: str, parameters: PitmanYor = LEARNED) -> int:
+        """Those of one family share their Pitman-Yor parameters."""
         if family not in self._families:
             self._families[family] = self._builder.family(parameters)
         symbol = self._builder.symbol(name)
         self._builder.adapt(symbol, self._families[family])
-        self.leaves[symbol] = sign
         return symbol
+
+
+def _few_forms(words: int) -> PitmanYor:
+    """The prior of an affix's forms. Every word is a chance for the end of a stem to creep into an
+    affix, so more words need a stricter one. If it were learned, it would loosen with each such
+    form and so let more of them in."""
+    return PitmanYor(discount=0.0, concentration=words**-1.5)
+
+
+def _is_repetition(grammar: Grammar) -> bool:
+    """Whether the spelling is `X+`, so that two parts of a stem together are a spelling too."""
+    (first, *more), *others = (
+        rule.children for rule in grammar.rules if rule.parent == grammar.start
+    )
+    return not (more or others) and first in grammar.hidden and str(first).endswith("+")
