@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from gramlet.dsl.diagnostics import Diagnostic, Report, Source
+from gramlet.dsl.garbage import collector_paused
 from gramlet.dsl.passes.declarations import Example, examples_of
 from gramlet.dsl.passes.imports import Reader
 from gramlet.dsl.passes.program import read_program
@@ -22,6 +23,7 @@ class Compilation:
     examples: list[Example] = field(default_factory=list)
 
 
+@collector_paused()
 def compile_source(
     source: Source, settings: Settings | None = None, read: Reader = Source.read
 ) -> Compilation:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gramlet.dsl.diagnostics import Problem, Report, Span
 from gramlet.dsl.passes.draft import Children, Draft
-from gramlet.dsl.passes.values import Scope, as_text
+from gramlet.dsl.passes.values import Scope
 from gramlet.dsl.syntax import nodes
 from gramlet.dsl.syntax.printer import show, show_number
 from gramlet.runtime.tables.grammar import Text
@@ -13,7 +13,7 @@ from gramlet.runtime.tables.listing import show_children
 
 MOST_ALTERNATIVES = 10_000  # from one expression
 LONGEST_RULE = 1_000
-MOST_CHILDREN = 1_000_000  # in the whole grammar, where a rule counts as four
+MOST_CHILDREN = 1_000_000  # in the whole grammar; a rule itself counts as four
 LIGHTEST, HEAVIEST = 1e-100, 1e100
 
 Ways = list[tuple[Children, float]]  # what an expression can stand for, with weights
@@ -58,11 +58,9 @@ class Expander:
     def item(self, node: nodes.Item, scope: Scope) -> Ways:
         match node:
             case nodes.Name():
-                value = scope.lookup(node.text)
-                if value is None:
+                if scope.lookup(node.text) is None:
                     return [((self._symbol(node, scope),), 1.0)]
-                items = value if isinstance(value, tuple) else [value]
-                return [(_literal(as_text(item)), 1.0) for item in items]
+                return [(_literal(text), 1.0) for text in scope.texts(node)]
             case nodes.String():
                 return [(_literal(node.text), 1.0)]
             case nodes.AnyUnit():
@@ -118,6 +116,7 @@ class Expander:
         return _union(powers, node)
 
     def _product(self, factors: list[Ways], node: nodes.Node) -> Ways:
+        self._spend(len(factors), node)
         count, length = 1, 0
         for ways in factors:
             count *= len(ways)
@@ -128,7 +127,7 @@ class Expander:
                 raise _too_many(node)
         if length > LONGEST_RULE:
             raise _too_long(node)
-        self._spend(count * length, node)
+        self._spend(max(0, count * length - len(factors)), node)
         found = _NOTHING
         for ways in factors:
             found = [(left + right, a * b) for left, a in found for right, b in ways]

@@ -1,6 +1,7 @@
 """Reports symbols that have no rules."""
 
 import re
+from fnmatch import fnmatchcase
 
 from gramlet.dsl.diagnostics import Span
 from gramlet.dsl.passes.draft import Draft
@@ -14,8 +15,7 @@ class Names:
         self._draft = draft
         self._program = program
         # A line that was given up may have defined any symbol that fits one of its names.
-        patterns = (re.sub("<.*?>", ".*", name) for name in program.broken if "<" in name)
-        self._families = [re.compile(p) for p in patterns if re.fullmatch(r"(\w|\.\*){1,40}", p)]
+        self._families = sorted({re.sub("<.*?>", "*", n) for n in program.broken if "<" in n})
 
     def check_uses(self, uses: dict[tuple[str, Span], Scope], used: set[str]) -> None:
         """An import's unused rules may name what they like."""
@@ -34,7 +34,9 @@ class Names:
         return False
 
     def was_given_up(self, symbol: str) -> bool:
-        return symbol in self._program.broken or any(f.fullmatch(symbol) for f in self._families)
+        return symbol in self._program.broken or any(
+            fnmatchcase(symbol, f) for f in self._families[:20]
+        )
 
     def _report(self, symbol: str, span: Span, scope: Scope | None) -> None:
         report, draft = self._program.report, self._draft

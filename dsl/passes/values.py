@@ -18,6 +18,7 @@ Scalar = float | str
 Value = Scalar | tuple[Scalar, ...]
 
 LONGEST_LIST = 100_000
+MOST_ITEMS = 500_000  # of all lists together, counted at each use
 
 
 class Params:
@@ -28,6 +29,13 @@ class Params:
         self.values: dict[str, Value] = {}
         self.report = report
         self._open: list[str] = []
+        self._room = MOST_ITEMS
+
+    def spend(self, items: int, node: nodes.Node) -> None:
+        self._room -= max(0, items)
+        if self._room < 0:
+            message = f"the grammar's lists come to more than {MOST_ITEMS:,} items"
+            raise Problem(node.span, message, "use long lists in fewer places")
 
     def get(self, name: str) -> Value | None:
         if name not in self.values and name in self.definitions and name not in self._open:
@@ -77,13 +85,16 @@ class Scope:
             case nodes.Range():
                 first, last = self.integer(node.first), self.integer(node.last)
                 _check_length(last - first + 1, node)
+                self.params.spend(last - first + 1, node)
                 return tuple(range(first, last + 1))
             case nodes.List():
                 return self._list(node)
 
     def items(self, node: nodes.Value) -> tuple[Scalar, ...]:
         value = self.value(node)
-        return value if isinstance(value, tuple) else (value,)
+        items = value if isinstance(value, tuple) else (value,)
+        self.params.spend(len(items), node)
+        return items
 
     def texts(self, node: nodes.Value) -> list[str]:
         return [as_text(item) for item in self.items(node)]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from gramlet.dsl.diagnostics import Report, Source, Span
+from gramlet.dsl.garbage import collector_paused
 from gramlet.dsl.syntax import nodes
 from gramlet.dsl.syntax.parser import parse
 from gramlet.dsl.syntax.printer import INDENT, show, show_head, show_loop_head
@@ -28,6 +29,7 @@ class _Row:
     comment: str = ""
 
 
+@collector_paused()
 def format_source(source: Source) -> str:
     """Raises GrammarError if the file does not parse."""
     report = Report()

@@ -13,6 +13,8 @@ from gramlet.runtime.files.atomic import replacing
 from gramlet.runtime.files.text import read_lines
 from gramlet.runtime.tables.errors import GramletError
 
+_MOST_COMPARED = 2_000  # lines; the time to find differences grows with their square
+
 
 def command(*files: Annotated[str, DASH], check: Annotated[bool, FLAG] = False) -> int:
     """Format grammar files in place. Comments stay, and so does the meaning.
@@ -47,8 +49,9 @@ def _format(path: Path, check: bool) -> bool:
     text = format_source(source)
     if check:
         versions = (source.text.splitlines(), text.splitlines())
-        for line in unified_diff(*versions, source.name, "formatted", lineterm=""):
-            print(line)
+        if len(versions[0]) <= _MOST_COMPARED:
+            for line in unified_diff(*versions, source.name, "formatted", lineterm=""):
+                print(line)
         if text != source.text:
             print(f"would format {source.name}", file=sys.stderr)
         return text != source.text

@@ -103,8 +103,10 @@ def test_a_mutated_grammar_compiles_or_gets_diagnostics(text):
         'A -> ((("a"{1000}){1000}){1000}){1000}',
         "A -> " + '"a"? ' * 100,
         "A -> " + " ".join(f"B{n}" for n in range(900)),
+        "A -> any\nfor n in 1..40000 { marks [1..99999] }",
+        "param big = 1..99999\nA -> any\nfor n in 1..40000 { fixed big }",
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_hostile_sizes_are_refused(text):
     with pytest.raises(GrammarError) as raised:
