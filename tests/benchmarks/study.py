@@ -94,9 +94,8 @@ def overhead():
 
     Chain.sweep = timed
     gramlet.cli.main(["run", "colloc3-syll", str(BRENT), "-o", "share", "-q", "--chains", "1"])
-    print(
-        f"outside the sweeps: {1 - sum(spent) / time.process_time():.1%} of {time.process_time():.1f} s"
-    )
+    total = time.process_time()
+    print(f"outside the sweeps: {1 - sum(spent) / total:.1%} of {total:.1f} s CPU")
 
 
 def cores():
