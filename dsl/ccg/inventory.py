@@ -134,8 +134,7 @@ def _refuse_foreign(program: Program) -> None:
 
 
 def _check_start(program: Program, inventory: Inventory) -> None:
-    signs = [item.sign for item in (*inventory.types, *inventory.entries)]  # type: ignore[attr-defined]
-    if not any(_may_give(sign, inventory.start) for sign in signs):
+    if not any(_may_give(sign, inventory.start) for sign in inventory.signs()):
         kinds = (nodes.Start, nodes.Atom, nodes.Spelling, nodes.Syllables)
         span = next(node.span for kind in kinds for node, _ in program.each(kind))
         name = inventory.start if str(inventory.start) else "N"

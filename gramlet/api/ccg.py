@@ -3,14 +3,16 @@
 import hashlib
 import os
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from gramlet.api.grammars import compile
 from gramlet.api.progress import showing_progress
+from gramlet.dsl.garbage import collector_paused
 from gramlet.runtime.ccg import folder
 from gramlet.runtime.ccg.inputs.examples import COLUMNS, Examples
 from gramlet.runtime.ccg.inputs.kinds import is_lexicon
@@ -20,13 +22,14 @@ from gramlet.runtime.ccg.learners.options import Options
 from gramlet.runtime.ccg.learners.task import KNOWN, Task
 from gramlet.runtime.ccg.lexicons.grammar import WordGrammar
 from gramlet.runtime.ccg.lexicons.lexicon import Item, Lexicon
-from gramlet.runtime.ccg.run import Run, Training, run_learner
+from gramlet.runtime.ccg.model import Model
+from gramlet.runtime.ccg.run import run_learner
 from gramlet.runtime.ccg.scoring import comparison, paper
 from gramlet.runtime.ccg.signs.graph import SignGraph
+from gramlet.runtime.cluster import connected
 from gramlet.runtime.corpora.catalogue import locate
 from gramlet.runtime.files import results
 from gramlet.runtime.files.text import Location
-from gramlet.runtime.metrics.scores import Score
 from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.tables.inventory import Inventory
 from gramlet.runtime.training.driver import Observer
@@ -34,56 +37,25 @@ from gramlet.runtime.training.driver import Observer
 Table = Location | Examples | Iterable[Sequence[str] | Mapping[str, str]]
 
 
-class Model(WordGrammar):
-    """A learned lexicon with the record of its run. Made by `fit`, `resume` and `load`."""
+@dataclass(frozen=True)
+class _Running:
+    """The options that have no effect on the result."""
 
-    def __init__(
-        self,
-        inventory: Inventory,
-        lexicon: Lexicon,
-        record: dict[str, Any],
-        training: Callable[[], Training],
-        path: Path | None = None,
-    ) -> None:
-        super().__init__(lexicon, inventory.start)
-        self.inventory, self.record, self.path = inventory, record, path
-        self._read_training = training
+    jobs: int | None
+    executor: Executor | None
+    scheduler: str | None
+    callback: Observer | None
+    progress: bool
 
-    @cached_property
-    def training(self) -> Training:
-        return self._read_training()
-
-    @property
-    def options(self) -> Options:
-        return Options(**self.record["settings"])
-
-    @property
-    def finished(self) -> bool:
-        return self.record["status"] == "finished"
-
-    @property
-    def segmentation(self) -> list[list[str]]:
-        """The morphs of each example, given its meaning."""
-        return self.training.segmentation
-
-    @property
-    def unparsed(self) -> list[dict[str, Any]]:
-        """The line, word, lf and cause of each example that no derivation fits."""
-        return self.record.get("unparsed", [])
-
-    @property
-    def scores(self) -> dict[str, Score] | None:
-        """lexicon, word, and those of any segmentation. None without gold morphemes."""
-        scores = self.record.get("scores")
-        return scores and {name: Score(**score) for name, score in scores.items()}
-
-    def trace(self) -> list[dict[str, float]]:
-        return self.training.trace
-
-    def save(self, output: Location, *, overwrite: bool = False) -> None:
-        run = Run(self.inventory, self.lexicon, self.record, self.training)
-        folder.write_run(run, Path(output), overwrite=overwrite)
-        self.path = Path(output)
+    def learn(self, inventory: Inventory, examples: Examples, options: Options) -> Model:
+        with connected(self.scheduler, self.executor) as executor:
+            if executor:
+                run = executor.submit(run_learner, inventory, examples, options, None, 1).result()
+            else:
+                shown = self.progress and options.learner == "sampler"
+                with showing_progress(options.schedule(), {}, self.callback, shown) as observe:
+                    run = run_learner(inventory, examples, options, observe, self.jobs)
+        return Model(inventory, run.lexicon, run.record, lambda: run.training)
 
 
 def fit(
@@ -95,6 +67,8 @@ def fit(
     encoding: str | None = None,
     overwrite: bool = False,
     jobs: int | None = None,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
     callback: Observer | None = None,
     progress: bool = False,
     **options: Any,
@@ -103,6 +77,7 @@ def fit(
 
     `options` are the fields of `Options`, such as learner="belief" and units="syllables".
     `callback` gets a `Sweep` after each of the sampler's, and may raise StopIteration to stop.
+    An `executor`, or a Dask `scheduler`, gets the whole run as one task, with no callback.
     """
     chosen = Options(**options)
     if idle := chosen.idle():
@@ -110,11 +85,14 @@ def fit(
         warnings.warn(f"--learner {chosen.learner} takes no notice of {names}", stacklevel=2)
     if output is not None:
         results.check_vacant(Path(output), overwrite=overwrite)
-    inventory, table = inventory_of(grammar, set), examples_of(examples, encoding)
-    model = _learn(inventory, table, chosen, jobs, callback, progress)
-    model.record["inputs"] = _inputs(grammar, inventory, table)
-    if output is not None:
-        model.save(output, overwrite=overwrite)
+    running = _Running(_checked_jobs(jobs), executor, scheduler, callback, progress)
+    # Looking for cycles among all the signs took two fifths of the time. Folds do leave some.
+    with nullcontext() if chosen.folds else collector_paused():
+        inventory, table = inventory_of(grammar, set), examples_of(examples, encoding)
+        model = running.learn(inventory, table, chosen)
+        model.record["inputs"] = _inputs(grammar, inventory, table)
+        if output is not None:
+            model.save(output, overwrite=overwrite)
     return model
 
 
@@ -129,6 +107,8 @@ def resume(
     sweeps: int | None = None,
     *,
     jobs: int | None = None,
+    executor: Executor | None = None,
+    scheduler: str | None = None,
     callback: Observer | None = None,
     progress: bool = False,
 ) -> Model:
@@ -140,7 +120,8 @@ def resume(
         raise GramletError(f"--sweeps is for the sampler; {path} is by --learner {options.learner}")
     if old.finished and options == old.options:
         return old
-    model = _learn(old.inventory, old.training.examples, options, jobs, callback, progress)
+    running = _Running(_checked_jobs(jobs), executor, scheduler, callback, progress)
+    model = running.learn(old.inventory, old.training.examples, options)
     if not model.finished:
         raise KeyboardInterrupt
     model.record["inputs"] = old.record.get("inputs")
@@ -228,20 +209,6 @@ def _cells(number: int, row: Any) -> list[str]:
     if isinstance(cells, str) or len(cells) not in (2, 3):
         raise GramletError(f"examples:{number}: a row is a word, its lf and perhaps its morphemes")
     return [cell if isinstance(cell, str) else "" for cell in cells]
-
-
-def _learn(
-    inventory: Inventory,
-    examples: Examples,
-    options: Options,
-    jobs: int | None,
-    callback: Observer | None,
-    progress: bool,
-) -> Model:
-    shown = progress and options.learner == "sampler"
-    with showing_progress(options.schedule(), {}, callback, shown) as observe:
-        run = run_learner(inventory, examples, options, observe, _checked_jobs(jobs))
-    return Model(inventory, run.lexicon, run.record, lambda: run.training)
 
 
 def _checked_jobs(jobs: int | None) -> int | None:

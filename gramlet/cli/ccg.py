@@ -21,10 +21,10 @@ if TYPE_CHECKING:
     from gramlet.runtime.tables.inventory import Inventory
 
 _LISTED = 10  # unparsed words; run.json has them all
-_PASSED_ON = ("encoding", "overwrite", "jobs", "progress")
+_PASSED_ON = ("encoding", "overwrite", "jobs", "scheduler", "progress")
 # The options of adaptor grammars, each with the value that says it was not given.
 _FOREIGN = {"segment": (), "gold": None, "samples": None, "format": None, "boundary": None}
-_FOREIGN |= {"ignore": (), "speakers": (), "scheduler": None}
+_FOREIGN |= {"ignore": (), "speakers": ()}
 
 
 @Parameter(name="*", group=CCG)
@@ -80,10 +80,19 @@ def run(
     return _conclude(fit(grammar, table, output, set=set, **chosen), bool(options.get("progress")))
 
 
-def resume(folder: str, sweeps: int | None, *, jobs: int | None, progress: bool) -> int:
+def resume(
+    folder: str,
+    sweeps: int | None,
+    *,
+    jobs: int | None,
+    progress: bool,
+    scheduler: str | None = None,
+) -> int:
     from gramlet.api.ccg import resume
 
-    return _conclude(resume(folder, sweeps, jobs=jobs, progress=progress), progress)
+    return _conclude(
+        resume(folder, sweeps, jobs=jobs, scheduler=scheduler, progress=progress), progress
+    )
 
 
 def parse(

@@ -30,7 +30,13 @@ def command(
 
     running = running or RunningOptions()
     if ccg.is_model(folder):
-        if running.scheduler or running.samples:
-            raise GramletError("--scheduler and --samples are for adaptor grammars")
-        return ccg.resume(folder, sweeps, jobs=running.jobs, progress=not running.quiet)
+        if running.samples:
+            raise GramletError("--samples is for adaptor grammars")
+        return ccg.resume(
+            folder,
+            sweeps,
+            jobs=running.jobs,
+            progress=not running.quiet,
+            scheduler=running.scheduler,
+        )
     return conclude(resume(folder, sweeps, **running.keywords()), quiet=running.quiet)

@@ -59,6 +59,9 @@ class Inventory:
     entries: tuple[Entry, ...] = ()
     syllables: SyllableRule | None = None
 
+    def signs(self) -> list[Sign]:
+        return [pattern.sign for pattern in self.types] + [entry.sign for entry in self.entries]
+
     def rules_text(self) -> str:
         """The start category, types and entries, a statement a line."""
         lines = [f"start {self.start}"]

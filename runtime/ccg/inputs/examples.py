@@ -75,8 +75,12 @@ class Examples:
 
     def cells(self) -> Iterator[tuple[str, str, str]]:
         """The rows as text, in the order of `COLUMNS`."""
-        for row in self.rows:
-            yield row.word, str(row.meaning), " ".join(row.pieces(row.morphemes or ()))
+        distinct = {id(row): row for row in self.rows}
+        texts = {
+            key: (row.word, str(row.meaning), " ".join(row.pieces(row.morphemes or ())))
+            for key, row in distinct.items()
+        }
+        return (texts[id(row)] for row in self.rows)
 
 
 def example_of(word: str, lf: str, morphemes: str = "") -> Example:

@@ -6,7 +6,7 @@ and a suffix, or a prefix and a stem. The whole table decides that.
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, pairwise, product
 
 from gramlet.runtime.ccg.learners.task import Filed, Outcome, Task
 from gramlet.runtime.ccg.weighing.weigher import Parse
@@ -19,12 +19,11 @@ def learn_from_gold(task: Task) -> Outcome:
     weigher = task.weigher(unseen=0.0)
     weigher.store(together)
     parses = weigher.winners()
-    uses = _uses_of_types(task, parses, weigher.ties().tolist())
-    types, total = task.graph.types, uses.total() + 1
-    weigher.store(
-        {item: share * (uses[types[item[0]]] + 1) / total for item, share in together.items()}
-    )
-    parses = weigher.winners()
+    if weigher.ties().any():
+        uses, types = _uses_of_types(task, parses, weigher.ties().tolist()), task.graph.types
+        usual = {kind: (uses[kind] + 1) / (uses.total() + 1) for kind in set(types)}
+        weigher.store({item: share * usual[types[item[0]]] for item, share in together.items()})
+        parses = weigher.winners()
     return Outcome(task.counted(parses), parses)
 
 
@@ -32,10 +31,14 @@ def _occurrences(task: Task) -> dict[Filed, float]:
     """For a sign and a run of morphemes, the share of the sign's problems that contain the run."""
     pairs: Counter[Filed] = Counter()
     signs: Counter[int] = Counter()
+    is_simple = all(len(sign.term.constants()) == 1 for sign in task.graph.inventory.signs())
     for letters, cuts, meaning in task.problems:
         typed = [sign for sign in meaning.signs if task.graph.types[sign]]
-        runs = dict.fromkeys("".join(letters[start:end]) for start, end in combinations(cuts, 2))
-        pairs.update((sign, run) for sign in typed for run in runs)
+        is_one_to_one = len(cuts) - 1 == meaning.shape.constants and is_simple
+        spans = pairwise(cuts) if is_one_to_one else combinations(cuts, 2)
+        pairs.update(
+            product(typed, dict.fromkeys("".join(letters[slice(*span)]) for span in spans))
+        )
         signs.update(typed)
     return {item: count / signs[item[0]] for item, count in pairs.items()}
 

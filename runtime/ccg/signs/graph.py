@@ -28,6 +28,7 @@ class Shape(NamedTuple):
     """The forest of all meanings that differ only in constants which the inventory treats alike."""
 
     number: int
+    constants: int
     forest: Forest
     labels: list[Label]  # with blanks for the constants
     types: list[str | None]
@@ -102,7 +103,9 @@ class SignGraph:
                 for category, term in forest.signs
             ]
             kinds = [types.get(sign) for sign in forest.signs]
-            self._shapes[key] = Shape(len(self._shapes), forest, labels, kinds)
+            self._shapes[key] = Shape(
+                len(self._shapes), len(meaning.constants()), forest, labels, kinds
+            )
         return self._shapes[key]
 
     def _number(self, shape: Shape, constants: dict[int, str]) -> list[int]:

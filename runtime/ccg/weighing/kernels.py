@@ -11,7 +11,7 @@ from gramlet.runtime.engine.planning.slots import BRANCHING, NONE
 
 WORD = record(first="i8", length="i8", plan="i8", first_key="i8")
 SPAN = record(slot="i4", start="i4", end="i4")
-MORPH = record(key="i4", start="i4", end="i4", item="i4")
+MORPH = record(key="i4", start="i4", end="i4", item="i4", likelihood="f8")
 OUTCOME = record(weight="f8", morphs="i8", tied="?")
 
 TIE = 1e-12  # parses whose weights differ by less, relatively, are equally good
@@ -167,15 +167,17 @@ def revise_beliefs(scales: Scales, first: int, order: Buffer, rate: float) -> in
 @kernel
 def _reward(scales: Scales, word: Record, morphs: int, rate: float) -> None:
     """Equation 6, once for each item of the winner."""
-    parses = total(scales, word, bool(1), int(NONE))
+    parses = 0.0
     for index in range(word.first, word.first + morphs):
         morph = scales.morphs[index]
         start, end = word.first + morph.start, word.first + morph.end
-        morph.item = item = item_of(scales.trie, morph.key, scales.text, start, end)
-        earlier = word.first
-        while scales.morphs[earlier].item != item:
-            earlier += 1
-        if earlier == index:
-            likelihood = (parses - total(scales, word, bool(1), item)) / parses
+        item = item_of(scales.trie, morph.key, scales.text, start, end)
+        if item != morph.item:  # otherwise the last time's likelihood holds: no weight affects it
+            parses = parses or total(scales, word, bool(1), int(NONE))
+            morph.item, morph.likelihood = item, 1 - total(scales, word, bool(1), item) / parses
+        earliest = word.first
+        while scales.morphs[earliest].item != item:
+            earliest += 1
+        if earliest == index:
             prior = scales.trie.weights[item] or scales.unseen[morph.key]
-            scales.trie.weights[item] = prior + rate * prior * likelihood * (1 - prior)
+            scales.trie.weights[item] = prior + rate * prior * morph.likelihood * (1 - prior)

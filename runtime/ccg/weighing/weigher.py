@@ -1,7 +1,7 @@
 """Words and weighted items, packed for the kernels."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,7 +73,8 @@ class Weigher:
 
     def store(self, weights: Mapping[tuple[int, str], float]) -> None:
         """Set the weights of items, each a key and a form."""
-        forms = [cut(form, "characters") for _, form in weights]
+        letters = {form: cut(form, "characters") for form in {form for _, form in weights}}
+        forms = [letters[form] for _, form in weights]
         text = self._numbered(chain.from_iterable(forms))
         self._grow_trie(len(text))
         keys = buffer([key for key, _ in weights], np.int32)
@@ -96,8 +97,9 @@ class Weigher:
         self._run(kernels.weigh_words, len(self._scales.words), True)
         counts, firsts = self._scales.outcomes["morphs"], self._scales.words["first"]
         places = np.repeat(firsts - offsets_of(counts)[:-1], counts) + np.arange(counts.sum())
-        morphs = (Morph(*row[:3]) for row in self._scales.morphs[places].tolist())
-        return [tuple(next(morphs) for _ in range(count)) for count in counts.tolist()]
+        columns = (self._scales.morphs[name][places].tolist() for name in Morph._fields)
+        morphs = tuple(map(Morph, *columns))
+        return [morphs[start:end] for start, end in pairwise(offsets_of(counts).tolist())]
 
     def ties(self) -> np.ndarray:
         """Per word, whether the last winner found for it had an equal."""

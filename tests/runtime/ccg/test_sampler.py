@@ -1,4 +1,6 @@
+import pickle
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import numpy as np
@@ -98,6 +100,18 @@ def test_a_seed_fixes_the_result_whatever_the_jobs():
         ).trace()
 
     assert trace(seed=1, jobs=1) == trace(seed=1, jobs=2) != trace(seed=2, jobs=1)
+
+
+def test_a_run_can_be_shipped_as_one_task():
+    class Shipping(ThreadPoolExecutor):
+        def submit(self, *task):
+            function, *arguments = pickle.loads(pickle.dumps(task))
+            return super().submit(lambda: pickle.loads(pickle.dumps(function(*arguments))))
+
+    with Shipping(1) as executor:
+        far = ccg.fit(compiled("turkish-nouns"), sample_rows(), executor=executor, **QUICK)
+    near = ccg.fit(compiled("turkish-nouns"), sample_rows(), **QUICK)
+    assert (far.lexicon, far.record) == (near.lexicon, near.record)
 
 
 def test_units_limit_the_cuts():
