@@ -4,6 +4,7 @@ GRAMLET_CORPORA=... python tests/benchmarks/ccg.py [accuracy] [speed] [scaling]
 """
 
 import os
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -11,13 +12,10 @@ import time
 from pathlib import Path
 from statistics import mean
 
-sys.path[0] = str(Path(__file__).parent.parent)
-
-from reference import languages
-
 from gramlet import ccg, compile
 from gramlet.runtime.files.tsv import write_table
 
+LANGUAGES = runpy.run_path(str(Path(__file__).parent.parent / "reference" / "languages.py"))
 SEEDS = (1, 2, 3)
 
 
@@ -27,13 +25,13 @@ def turkish(name):
 
 def accuracy():
     """Lexicon F, and the share of words that are cut exactly right."""
-    harmonic = languages.harmonic(4000, seed=11)
+    harmonic = LANGUAGES["harmonic"](4000, seed=11)
     tables = {
         "nouns-ud": turkish("ud"),
         "nouns-childes": turkish("childes"),
         "harmonic": harmonic,
         "harmonic, no bare stems": [row for row in harmonic if "(" in row[1]],
-        "prefixing": languages.prefixing(4000, seed=11),
+        "prefixing": LANGUAGES["prefixing"](4000, seed=11),
     }
     learners = {
         "belief": [{"learner": "belief"}],
@@ -83,7 +81,7 @@ def scaling():
         table = Path(folder, "words.tsv")
         run = ["run", "word-grammar", table, "-o", Path(folder, "out"), "--force"]
         for size in (5000, 50_000):
-            rows = list(dict.fromkeys(languages.harmonic(2 * size, seed=1)))[:size]
+            rows = list(dict.fromkeys(LANGUAGES["harmonic"](2 * size, seed=1)))[:size]
             write_table(table, ("word", "lf", "morphemes"), rows)
             show(f"{size:,} distinct words, belief", *command(*run, "--learner", "belief"))
             show(f"{size:,} distinct words, sampler, 1 chain", *command(*run, "--chains", 1))

@@ -13,17 +13,16 @@ from gramlet.runtime.ccg.weighing.weigher import Parse
 
 
 def learn_from_gold(task: Task) -> Outcome:
-    """`task` is cut at morphemes. A morph goes with the sign that it most often occurs with, and
-    where that leaves a choice, with the more usual type."""
+    """`task` is cut at morphemes. A morph goes with the sign that it most often occurs with; a
+    second pass also weighs how usual each type was in the first, which settles rare signs."""
     together = _occurrences(task)
     weigher = task.weigher(unseen=0.0)
     weigher.store(together)
     parses = weigher.winners()
-    if weigher.ties().any():
-        uses, types = _uses_of_types(task, parses, weigher.ties().tolist()), task.graph.types
-        usual = {kind: (uses[kind] + 1) / (uses.total() + 1) for kind in set(types)}
-        weigher.store({item: share * usual[types[item[0]]] for item, share in together.items()})
-        parses = weigher.winners()
+    uses, types = _uses_of_types(task, parses, weigher.ties().tolist()), task.graph.types
+    usual = {kind: (uses[kind] + 1) / (uses.total() + 1) for kind in set(types)}
+    weigher.store({item: share * usual[types[item[0]]] for item, share in together.items()})
+    parses = weigher.winners()
     return Outcome(task.counted(parses), parses)
 
 
