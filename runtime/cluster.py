@@ -4,6 +4,7 @@ Nothing is stored on a worker between tasks: when one dies, Dask runs its task e
 task gives the same sweeps there.
 """
 
+import json
 import os
 import time
 import warnings
@@ -12,6 +13,7 @@ from concurrent.futures import Executor, Future, InvalidStateError
 from contextlib import contextmanager, suppress
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 from gramlet.runtime.tables.errors import GramletError
@@ -45,7 +47,7 @@ def connected(address: str | None, executor: Executor | None = None) -> Iterator
 class Cluster(Executor):
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address, self._version = client, address, version("gramlet")
-        self._tasks: set[Any] = set()  # Dask forgets a task that nothing refers to
+        self._tasks: dict[Future[Any], Any] = {}  # Dask forgets a task that nothing refers to
         self._abandoned = False
         self._threads, self._counted = 0, -_COUNT_SECONDS
 
@@ -60,8 +62,9 @@ class Cluster(Executor):
     def abandon(self) -> None:
         """End the tasks under way, and all later ones, as Ctrl-C would. They may have no worker."""
         self._abandoned = True
-        for task in list(self._tasks):
-            task.cancel()
+        for future in list(self._tasks):
+            with suppress(InvalidStateError):
+                future.set_exception(KeyboardInterrupt())
 
     def submit(
         self, function: Callable[..., Any], /, *arguments: Any, **keywords: Any
@@ -74,24 +77,21 @@ class Cluster(Executor):
         except Exception as failure:
             raise self._explained(failure) from None
         future: Future[Any] = Future()
-        self._tasks.add(task)
-        future.add_done_callback(lambda done: done.cancelled() and task.cancel())
+        self._tasks[future] = task
+        future.add_done_callback(lambda done: self._tasks.pop(done).release())
         task.add_done_callback(partial(self._settle, future))
         return future
 
     def _settle(self, future: Future[Any], task: Any) -> None:
-        with suppress(InvalidStateError):  # it was cancelled meanwhile
+        with suppress(InvalidStateError):  # it was given up meanwhile
             try:
-                future.set_result(task.result())
+                future.set_result(None if future.done() else task.result())
             except BaseException as failure:  # Dask's cancellation is no Exception
                 future.set_exception(self._explained(failure))
-        self._tasks.discard(task)
 
     def _explained(self, failure: BaseException) -> BaseException:
         from distributed import KilledWorker
 
-        if self._abandoned:
-            return KeyboardInterrupt()
         if isinstance(failure, GramletError):
             return failure
         if isinstance(failure, KilledWorker):
@@ -120,13 +120,21 @@ def _client(address: str) -> Any:
         raise GramletError(
             '--scheduler needs Dask: pip install ".[cluster]" in Gramlet\'s folder'
         ) from None
+    if address.endswith(".json") or os.path.isfile(address):
+        address = _address_in(address)
     if not address.strip():  # Dask would start a cluster of its own
         raise GramletError("--scheduler needs an address, such as tcp://HOST:8786")
-    is_file = address.endswith(".json") or os.path.isfile(address)
-    if is_file and not os.path.isfile(address):  # Dask would wait for it for ever
-        raise GramletError(f"there is no scheduler file {address}")
-    place = {"scheduler_file" if is_file else "address": address}
     try:
-        return Client(**place, timeout=CONNECT_SECONDS, set_as_default=False)
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, KeyError, RuntimeError) as error:
         raise ClusterError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+
+
+def _address_in(path: str) -> str:
+    """Dask itself would wait for ever for a file that is missing."""
+    try:
+        return str(json.loads(Path(path).read_bytes())["address"])
+    except FileNotFoundError:
+        raise GramletError(f"there is no scheduler file {path}") from None
+    except (ValueError, LookupError, TypeError):
+        raise GramletError(f"{path} is no scheduler file: it names no address") from None

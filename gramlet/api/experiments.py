@@ -15,7 +15,7 @@ from gramlet.runtime.experiments.plan import read_plan
 from gramlet.runtime.experiments.record import Record, Run, check_usable, shown
 from gramlet.runtime.experiments.rendering import Grid, Style, printable, render
 from gramlet.runtime.experiments.scheduling import perform_all
-from gramlet.runtime.experiments.tabulation import Table, tables_of
+from gramlet.runtime.experiments.tabulation import Table, heading, tables_of
 from gramlet.runtime.files import results
 from gramlet.runtime.files.atomic import replacing
 from gramlet.runtime.files.text import Location
@@ -137,7 +137,8 @@ class _Log:
     def end(self, run: Run) -> None:
         settings = {name: shown(run.options.get(name)) for name in self._factors or ["grammar"]}
         label = " ".join(f"{name}={value}" for name, value in settings.items() if value)
-        outcome = f"token F {run.scores['token_f']:.3f}" if "token_f" in run.scores else run.status
+        score = next((name for name in ("lexicon_f", "token_f") if name in run.scores), None)
+        outcome = f"{heading(score)} {run.scores[score]:.3f}" if score else run.status
         cause = f": {run.error.splitlines()[0]}" if run.error else ""
         self._say(
             f"[{self._count('finished', 'failed')}/{len(self._runs)}] {label}: {outcome}{cause}"

@@ -8,10 +8,7 @@ from typing import Any, get_args, get_origin
 
 from gramlet.api import ccg
 from gramlet.api.learning import fit, resume
-from gramlet.runtime.ccg.folder import write_run
-from gramlet.runtime.ccg.inputs.examples import Examples
 from gramlet.runtime.ccg.learners.options import Options as LearnerOptions
-from gramlet.runtime.ccg.run import Run
 from gramlet.runtime.experiments.plan import Kinds, Options
 from gramlet.runtime.experiments.prefixes import check_length, shortened
 from gramlet.runtime.files import results
@@ -54,7 +51,7 @@ def make_run(grammar: Grammar | Inventory, options: Options, path: Path, **runni
     count = options.get("prefix", "all")
     options = {name: value for name, value in options.items() if name not in ("name", "prefix")}
     if isinstance(grammar, Inventory):
-        _make_ccg_run(grammar, options, None if count == "all" else count, path, **running)
+        _make_ccg_run(options, None if count == "all" else count, path, **running)
     elif results.format_of(path):
         resume(path, **running)
     else:
@@ -62,28 +59,11 @@ def make_run(grammar: Grammar | Inventory, options: Options, path: Path, **runni
         fit(output=path, **options, **running)
 
 
-def _make_ccg_run(
-    inventory: Inventory,
-    options: Options,
-    count: int | None,
-    path: Path,
-    executor: Any,
-    **running: Any,
-) -> None:
-    """These take seconds, so one is a single task, and is made again if it was interrupted."""
-    examples = ccg.examples_of(options["corpus"], options.get("encoding"))
+def _make_ccg_run(options: Options, count: int | None, path: Path, **running: Any) -> None:
+    """These take seconds and keep no chains, so one that was interrupted is made again."""
+    source, corpus = options.pop("grammar"), options.pop("corpus")
+    examples = ccg.examples_of(corpus, options.get("encoding"))
     if count:
-        check_length(options["corpus"], len(examples), count)
+        check_length(corpus, len(examples), count)
         examples = examples.take(range(count))
-    chosen = {name: value for name, value in options.items() if name in _CCG}
-    if executor:
-        run = executor.submit(_learned, inventory, examples, chosen | {"jobs": 1}).result()
-    else:
-        run = _learned(inventory, examples, chosen | running)
-    run.record["inputs"]["grammar"]["name"] = options["grammar"]
-    write_run(run, path, overwrite=True)
-
-
-def _learned(inventory: Inventory, examples: Examples, options: Options) -> Run:
-    model = ccg.fit(inventory, examples, **options)
-    return Run(inventory, model.lexicon, model.record, model.training)
+    ccg.fit(source, examples, path, overwrite=True, **options, **running)

@@ -3,6 +3,7 @@
 import json
 import threading
 from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import Executor
 from functools import cache, partial
 from pathlib import Path
@@ -19,6 +20,8 @@ from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.tables.grammar import Grammar
 from gramlet.runtime.tables.inventory import Inventory
 from gramlet.runtime.training.settings import Settings
+
+Compiled = tuple[Grammar | Inventory, str]  # with its digest
 
 _FILES = ("grammar", "corpus", "gold")
 
@@ -42,7 +45,7 @@ class Trials:
         failures = []
         for run in self.record.runs:
             try:
-                run.folder = identity.folder_name(run.options, self._digests(run))
+                run.folder = self._name(run, self._compiled, self._corpus_digest)
             except (GramletError, OSError) as failure:
                 failures.append(failure)
                 self.conclude(run, failure)
@@ -80,8 +83,11 @@ class Trials:
 
     def _perform(self, run: Run, jobs: int) -> None:
         options = self._located(run)
+        if self._name(run, _compiled, identity.corpus_digest) != run.folder:
+            raise GramletError("its files changed while the experiment ran; run it again")
         running = {"jobs": jobs, "executor": self.executor, "callback": self._watch}
-        make_run(self._grammar(options)[0], options, self._path(run), **running)
+        grammar, _ = self._compiled(options["grammar"], json.dumps(options["set"]))
+        make_run(grammar, options, self._path(run), **running)
 
     def _watch(self, _: object) -> None:
         if self.stop.is_set():
@@ -90,15 +96,14 @@ class Trials:
     def _path(self, run: Run) -> Path:
         return self.record.path / RUNS / run.folder
 
-    def _digests(self, run: Run) -> dict[str, str]:
+    def _name(
+        self, run: Run, compiled: Callable[[str, str], Compiled], digest_of: Callable[[str], str]
+    ) -> str:
         options = self._located(run)
-        read = {name: self._corpus_digest(options[name]) for name in _FILES[1:] if name in options}
-        grammar, digest = self._grammar(options)
+        grammar, digest = compiled(options["grammar"], json.dumps(options["set"]))
         check_options(grammar, options)
-        return read | {"grammar": digest}
-
-    def _grammar(self, options: Options) -> tuple[Grammar | Inventory, str]:
-        return self._compiled(options["grammar"], json.dumps(options["set"]))
+        digests = {name: digest_of(options[name]) for name in _FILES[1:] if name in options}
+        return identity.folder_name(run.options, digests | {"grammar": digest})
 
     def _located(self, run: Run) -> Options:
         """The options as `fit` takes them."""
@@ -122,7 +127,7 @@ class Trials:
         return str(path) if found and option not in self._changed else name
 
 
-def _compiled(source: str, params: str) -> tuple[Grammar | Inventory, str]:
+def _compiled(source: str, params: str) -> Compiled:
     grammar = compile(source, set=json.loads(params))
     return grammar, identity.grammar_digest(grammar)
 

@@ -84,7 +84,7 @@ class _Reader:
         self._name, self._lines, self._kinds = name, lines, {**kinds, **_OWN}
 
     def plan(self, contents: Mapping[str, Any], changes: Options, folder: Path) -> Plan:
-        shared = {_normal(key): value for key, value in contents.items()}
+        shared = self._spelled(contents)
         title = self._checked("title", shared.pop("title", ""), str)
         variants, tables = (self._sections(key, shared.pop(key, {})) for key in ("runs", "table"))
         replaced = _Reader("--with", [], self._kinds)._axes(changes)
@@ -97,6 +97,14 @@ class _Reader:
         runs = list({repr(sorted(run.items())): run for run in runs}.values())
         return Plan(title, runs, [self._layout(table, runs) for table in tables], folder)
 
+    def _spelled(self, section: Mapping[str, Any]) -> dict[str, Any]:
+        spelled: dict[str, Any] = {}
+        for written, value in section.items():
+            if (key := _normal(written)) in spelled:
+                self._fail(key, f"`{key}` is given twice")
+            spelled[key] = value
+        return spelled
+
     def _sections(self, key: str, value: Any) -> list[Mapping[str, Any]]:
         sections = value if isinstance(value, list) else [value]
         if not (sections and all(isinstance(section, Mapping) for section in sections)):
@@ -106,9 +114,8 @@ class _Reader:
 
     def _axes(self, section: Mapping[str, Any]) -> dict[str, list[Any]]:
         """The values that each option takes."""
-        axes = {}
-        for written, value in section.items():
-            key = _normal(written)
+        axes: dict[str, list[Any]] = {}
+        for key, value in self._spelled(section).items():
             if key == "set" and isinstance(value, Mapping):
                 axes |= self._axes({PARAM + name: each for name, each in value.items()})
             elif key == "set":
@@ -118,7 +125,7 @@ class _Reader:
         return axes
 
     def _values(self, key: str, value: Any) -> list[Any]:
-        values = list(value) if isinstance(value, list | tuple | range) else [value]
+        values: list[Any] = list(value) if isinstance(value, list | tuple | range) else [value]
         kind = self._kinds.get(key)
         if kind is list:
             nested = values and all(isinstance(each, list | tuple) for each in values)
@@ -147,12 +154,12 @@ class _Reader:
             self._fail(key, f"`{key}` takes a number, text or a list of those, not {value!r}")
         return list(value) if isinstance(value, tuple) else value
 
-    def _checked(self, key: str, value: Any, kind: type) -> Any:
+    def _checked(self, key: str, value: Any, kind: Any) -> Any:
         if kind is str and isinstance(value, Path):
             return str(value)
         if type(value) is not kind and not (kind is float and type(value) is int):
             self._fail(key, f"`{key}` takes {_WANTED[kind]}, not {value!r}")
-        return int(value) if kind is float and float(value).is_integer() else value
+        return int(value) if isinstance(value, float) and value.is_integer() else value
 
     def _multiplied(self, grid: dict[str, list[Any]]) -> Iterator[Options]:
         for needed in ("grammar", "corpus"):
@@ -165,6 +172,7 @@ class _Reader:
 
     def _layout(self, section: Mapping[str, Any], runs: list[Options]) -> Layout:
         kinds = {"title": str, "columns": str, "digits": int, "scores": list}
+        section = self._spelled(section)
         for key in section.keys() - kinds.keys():
             self._unknown(key, kinds, "options of the runs go above the first [table]")
         given = {

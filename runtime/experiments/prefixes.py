@@ -1,11 +1,11 @@
 """The first utterances of a corpus, for learning curves."""
 
+from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
-from gramlet.runtime.corpora.formats import READERS
 from gramlet.runtime.corpora.options import Reading, Units
-from gramlet.runtime.corpora.sources import open_source
+from gramlet.runtime.corpora.sources import SEGMENTED, open_source
 from gramlet.runtime.tables.errors import GramletError
 
 
@@ -15,9 +15,9 @@ def shortened(options: dict[str, Any], count: int, units: Units | None) -> dict[
     lines, found = _head(options["corpus"], reading, count, units=units)
     changes = {"corpus": lines, "format": found.format, "units": found.units}
     if "gold" in options:
-        as_gold = Reading(**vars(reading) | {"format": None, "units": "characters"})
-        if open_source(options["gold"], as_gold, accept=READERS).reading.format != "morphs":
-            changes["gold"], _ = _head(options["gold"], as_gold, count, accept=READERS)
+        as_gold = replace(reading, format=None, units="characters")
+        if open_source(options["gold"], as_gold, accept=SEGMENTED).reading.format != "morphs":
+            changes["gold"], _ = _head(options["gold"], as_gold, count, accept=SEGMENTED)
     return options | changes
 
 

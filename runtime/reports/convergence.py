@@ -61,9 +61,9 @@ def verdict(trace: Trace, burn_in: int) -> Verdict:
         return Verdict("doubtful", "One chain cannot tell", f"{evidence} {advice}")
     if worst <= LIMIT:
         return Verdict("good", "Converged", f"{evidence} The chains are stable, and they agree.")
-    if halves[1].mean() - halves[0].mean() > math.sqrt(halves.var(axis=2, ddof=1).mean()):
-        advice = "The log probability rose after the burn-in: run more sweeps."
-        return Verdict("bad", "Not converged: still climbing", f"{evidence} {advice}")
+    if abs(halves[1].mean() - halves[0].mean()) > math.sqrt(halves.var(axis=2, ddof=1).mean()):
+        advice = "The log probability moved on after the burn-in: run more sweeps."
+        return Verdict("bad", "Not converged: still drifting", f"{evidence} {advice}")
     advice = (
         "The log probability has levelled off, but each chain lingers near analyses of its own. "
         "That is common with adaptor grammars: rely on the vote of several chains, not on one."

@@ -24,7 +24,7 @@ _CURVES = ("log_probability", "token_f")
 
 def contents(record: Record) -> dict[str, Any]:
     factors = row_factors(record)
-    settings = []
+    settings: list[dict[str, Any]] = []
     for labels, runs in grouped(record.runs, factors).items():
         name = ", ".join(
             f"{factor} {label}" for factor, label in zip(factors, labels, strict=True) if label

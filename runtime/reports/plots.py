@@ -20,6 +20,7 @@ COLOURS = (
 )
 _POINTS = 400  # of a line
 _LINES = 100
+_SMALLEST = 1e-3  # on a logarithmic scale: a concentration may wander far below, to no effect
 _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "gramlet",  # the same run gives the same page
@@ -72,6 +73,8 @@ def by_sweep(
         settled = np.concatenate([series.after(last // 20) for _, series in lines])
         if not log and (margin := np.ptp(settled) / 12):
             axes.set_ylim(settled.min() - margin, settled.max() + margin)
+        if log and settled.min() < _SMALLEST < settled.max():
+            axes.set_ylim(_SMALLEST, settled.max() * 2)
         axes.axvspan(0, min(burn_in, last), color="#f1f3f5", zorder=0, linewidth=0)
         axes.set_xlim(0, last * 1.01)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 2.5, 5, 10]))
@@ -114,8 +117,8 @@ def by_option(
 @contextmanager
 def _drawing(plot: Plot, x: str, *, log_x: bool = False, log_y: bool = False) -> Iterator[Any]:
     with matplotlib.rc_context(_STYLE):
-        figure = Figure((4.6, 2.7))
-        axes = figure.add_axes((0.17, 0.16, 0.79, 0.81))
+        figure = Figure((4.2, 2.55))
+        axes = figure.add_axes((0.19, 0.17, 0.77, 0.8))
         axes.set_xlabel(x)
         for axis, log, scale in (
             (axes.xaxis, log_x, axes.set_xscale),
