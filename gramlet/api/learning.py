@@ -1,7 +1,6 @@
 """Learning from a corpus: `fit` begins a run and `resume` goes on with one."""
 
 import os
-import tempfile
 import warnings
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
@@ -20,6 +19,7 @@ from gramlet.runtime.files import results
 from gramlet.runtime.files.text import Location
 from gramlet.runtime.models.folder import FORMAT, VERSION, ModelFolder
 from gramlet.runtime.models.outcome import Outcome
+from gramlet.runtime.models.scratch import Scratch
 from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.tables.grammar import Grammar
 from gramlet.runtime.training.driver import CHECKPOINT_SECONDS, Driver, Observer
@@ -90,8 +90,8 @@ def fit(
     settings = Settings.of(*schedule, threshold)
     running = _Running(jobs, callback, progress, checkpoint_every, samples)
     reading = Reading(format, units, encoding, boundary, ignore, speakers)  # type: ignore[arg-type]
-    scratch = tempfile.TemporaryDirectory(prefix="gramlet-") if output is None else None
-    path = Path(scratch.name if scratch else output or ".")
+    scratch = Scratch() if output is None else None
+    path = scratch.path if scratch else Path(output or ".")
     results.check_vacant(path, overwrite=overwrite)
     _check_samples(samples, path, overwrite, corpus, gold)
 
@@ -114,7 +114,7 @@ def fit(
     with connected(scheduler, executor) as workers:
         folder.create(overwrite=overwrite)
         with results.locked(path):
-            return Model(_learn(folder, running, workers, {}), scratch)
+            return Model(_learn(folder, running, workers, {}))
 
 
 def resume(

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TypeVar, overload
 
 from gramlet.runtime.corpora.corpus import Corpus, encode
@@ -24,6 +23,7 @@ from gramlet.runtime.models.folder import ModelFolder
 from gramlet.runtime.models.lexicon import Entry
 from gramlet.runtime.models.outcome import Outcome, Scores
 from gramlet.runtime.models.running_text import WordSegmenter
+from gramlet.runtime.models.scratch import scratch_at
 from gramlet.runtime.models.writing import written
 from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.tables.grammar import Grammar
@@ -54,15 +54,14 @@ def load(folder: Location, *, chains: int | None = None) -> "Model":
 class Model:
     """Made by `fit`, `resume` and `load`. Using it never changes it."""
 
-    def __init__(
-        self,
-        outcome: Outcome,
-        scratch: TemporaryDirectory[str] | None = None,
-        consulted: int | None = None,
-    ) -> None:
+    def __init__(self, outcome: Outcome, consulted: int | None = None) -> None:
         self.outcome = outcome
         self._folder, self._consulted = outcome.folder, consulted
-        self._scratch = scratch  # the folder of a run without an output goes when the model does
+        self._scratch = scratch_at(self.path)
+
+    def __fspath__(self) -> str:
+        """A model stands for its folder, as in `resume(model)`."""
+        return str(self.path)
 
     def __repr__(self) -> str:
         made = f"{self.settings.chains} chains of {min(self.outcome.sweeps):,} sweeps"

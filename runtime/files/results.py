@@ -103,7 +103,7 @@ def read_manifest(folder: Path, kind: str, newest: int) -> dict[str, Any]:
     """The contents of `run.json`, unless it is missing, damaged, foreign or too new."""
     path = folder / MANIFEST
     if not path.is_file():
-        cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+        cause = f"it has no {MANIFEST}" if folder.is_dir() else "it is not a folder"
         raise GramletError(f"{folder} is not a model: {cause}")
     try:
         manifest = json.loads(path.read_bytes())

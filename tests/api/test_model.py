@@ -1,3 +1,4 @@
+import gc
 import itertools
 import math
 from collections import Counter
@@ -83,6 +84,24 @@ def test_a_saved_model_is_the_same_model(model, tmp_path):
     gramlet.resume(tmp_path / "saved", 61)
     with pytest.raises(GramletError, match="another run has changed"):
         loaded.save(tmp_path / "stale")
+
+
+def test_a_temporary_folder_lasts_as_long_as_any_model_in_it():
+    model = gramlet.resume(gramlet.fit("unigram", ["abab"], sweeps=2), 4)
+    gc.collect()
+    folder = model.path
+    assert len(model.trace()) == 4 * 4
+    del model
+    gc.collect()
+    assert not folder.exists()
+
+
+def test_morphs_finds_affixes_better_than_cutting_everywhere_or_nowhere():
+    model = gramlet.fit("morphs", "english-words", sweeps=60, chains=2)
+    words = ["".join(morphs) for morphs in model.segmentation]
+    trivial = [gramlet.evaluate(cut, "english-words")["bpr"].f for cut in (words, map(list, words))]
+    assert model.scores["bpr"].f > max(trivial) + 0.3
+    assert {"ed", "ing", "ly"} <= {entry.form for entry in model.lexicon("Suffix")}
 
 
 def test_a_grammar_parses_and_generates_before_learning():

@@ -4,6 +4,7 @@ import json
 import shlex
 import subprocess
 import sys
+import unicodedata
 from hashlib import sha256
 from pathlib import Path
 
@@ -58,6 +59,21 @@ def test_run_reports_and_never_overwrites_unasked(gramlet):
     assert "6/6" in gramlet("resume again --sweeps 6").err
     gramlet("run colloc text.txt -o again --sweeps 2 --force")
     assert "Colloc" in Path("again/lexicon.tsv").read_text()
+
+
+def test_grammar_and_corpus_as_windows_saves_them_give_the_same_run(gramlet):
+    files = {
+        "g.ag": 'S -> Word+\n\n@Word -> L+ | "café"\nL -> any\n',
+        "c.txt": "café au lait\nun café\n",
+    }
+    for name, text in files.items():
+        Path(f"clean-{name}").write_text(text, encoding="utf-8")
+        saved = unicodedata.normalize("NFD", text).replace("\n", "\r\n").replace(" ", "\t ")
+        Path(f"saved-{name}").write_bytes(saved.strip().encode("utf-16"))
+    for way in ("clean", "saved"):
+        gramlet(f"run {way}-g.ag {way}-c.txt -o {way} --sweeps 6")
+    for name in ("segmentation.txt", "lexicon.tsv", "trace.tsv"):
+        assert Path("saved", name).read_bytes() == Path("clean", name).read_bytes()
 
 
 def test_segment_goes_line_for_line_and_counts_what_it_cannot_parse(gramlet):
