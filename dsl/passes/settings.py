@@ -24,6 +24,9 @@ def apply_settings(params: Params, settings: Settings, report: Report) -> None:
             if name not in params.definitions:
                 raise unknown_setting(name, params.definitions, report)
             given[name] = _converted(name, setting, params.get(name))
+            if given[name] == () and str(setting).startswith("@"):
+                message = f"--set {name}: {str(setting)[1:]} is empty"
+                report.warning(NOWHERE, message, "write an item a line")
     params.values = given  # what was computed from the defaults no longer holds
 
 

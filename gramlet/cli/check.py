@@ -9,9 +9,12 @@ from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.tables.grammar import Grammar
 
 if TYPE_CHECKING:
+    from gramlet.runtime.corpora.corpus import Corpus
     from gramlet.runtime.tables.inventory import Inventory
+    from gramlet.runtime.tables.tables import Tables
 
 _MOST_UNITS = 200  # shown for a class
+_MOST_LINES = 1_000
 
 
 def command(
@@ -72,7 +75,6 @@ def _check_corpus(grammar: "Grammar | Inventory", source: str, options: CorpusOp
     from gramlet.runtime.corpora.reader import read_corpus
     from gramlet.runtime.tables.binding import bind
     from gramlet.runtime.tables.grounding import class_members
-    from gramlet.runtime.training.coverage import derivable_lines
 
     if not isinstance(grammar, Grammar):
         raise GramletError(
@@ -83,5 +85,18 @@ def _check_corpus(grammar: "Grammar | Inventory", source: str, options: CorpusOp
     for symbol, units in class_members(grammar, sorted(corpus.alphabet), kind).items():
         shown = " ".join(units[:_MOST_UNITS]) + " ..." * (len(units) > _MOST_UNITS)
         print(f"  {symbol} ({_count(len(units), 'unit')}): {shown}".rstrip(), flush=True)
-    lines = derivable_lines(bind(grammar, corpus.alphabet, kind), 0, corpus, skip=False)
+    _check_lines(bind(grammar, corpus.alphabet, kind), corpus)
+
+
+def _check_lines(tables: "Tables", corpus: "Corpus") -> None:
+    """An error explains the first lines that fail. Before it come the numbers of all."""
+    from gramlet.runtime.engine.parser import Parser
+    from gramlet.runtime.training.coverage import derivable_lines, short_lines
+
+    lines = short_lines(corpus, skip=False)
+    failed = lines[~Parser(tables).derivable(corpus.utterances(lines, 0))]
+    if len(failed):
+        numbers = " ".join(map(str, corpus.numbers[failed[:_MOST_LINES]].tolist()))
+        print(f"  lines without a tree: {numbers}{' ...' * (len(failed) > _MOST_LINES)}")
+        derivable_lines(tables, 0, corpus, skip=False)
     print(f"{corpus.name}: the grammar derives all {_count(len(lines), 'line')}")

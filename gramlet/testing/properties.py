@@ -50,7 +50,9 @@ def counterexamples(
     grammar: Grammar, count: int, seed: int
 ) -> Iterator[tuple[Property, Tree | None]]:
     """Each property, with the shrunk tree that breaks it if one of `count` does."""
-    options = settings(max_examples=count, database=None, phases=[Phase.generate, Phase.shrink])
+    phases = [Phase.generate, Phase.shrink]
+    # No deadline: the first parse may have to load or compile the engine.
+    options = settings(max_examples=count, database=None, deadline=None, phases=phases)
     with tempfile.TemporaryDirectory() as scratch:
         configuration.set_hypothesis_home_dir(scratch)  # else it leaves a folder in the user's
         try:

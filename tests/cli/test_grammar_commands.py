@@ -40,7 +40,7 @@ def test_check_loads_nothing_heavy():
 
 def test_check_against_a_corpus(run):
     status, out, err = run("check unigram-syll --corpus corpus.txt")
-    assert status == 1 and "corpus.txt:3: pst" in err
+    assert status == 1 and "corpus.txt:3: pst" in err and "lines without a tree: 3\n" in out
     assert "Vowel (1 unit): a\n  Consonant (5 units): b n p s t\n" in out
     status, out, _ = run("check unigram-syll --corpus corpus.txt --set vowels=as")
     assert status == 0 and "derives all 3 lines" in out

@@ -127,6 +127,12 @@ def test_a_list_param_is_set_in_any_form(value, tmp_path, monkeypatch):
     assert rules(text, seeds=value) == ['S -> "ing"', 'S -> "s"', 'S -> "x"']
 
 
+def test_an_empty_file_of_items_draws_a_warning(tmp_path):
+    (tmp_path / "seeds.txt").touch()
+    with pytest.warns(gramlet.GrammarWarning, match=r"seeds\.txt is empty"):
+        gramlet.compile("prefix-stem-suffix", set={"suffixes": f"@{tmp_path / 'seeds.txt'}"})
+
+
 def test_a_string_param_stays_a_string():
     assert rules('param v = "a"\nS -> v', v="@@[a,b]") == ['S -> "@[a,b]"']
 
