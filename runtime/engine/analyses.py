@@ -46,6 +46,7 @@ class Analyses:
         if state:
             self.forest, self.text = forest_of(planner_of(tables), state)
         self._discounts = state.discounts if state else np.zeros(0)
+        self._labels: dict[tuple[int, tuple[int, ...]], Counter[Rules]] = {}
 
     @cached_property
     def customers(self) -> np.ndarray:
@@ -71,11 +72,13 @@ class Analyses:
 
     def labels(self, symbol: int, units: Sequence[int]) -> Counter[Rules]:
         """The labels of a dish, each with its customers less the discounts."""
-        weights: Counter[Rules] = Counter()
-        for table in self._tables_of.get((symbol, tuple(units)), ()):
+        dish = (symbol, tuple(units))
+        if dish in self._tables_of and dish not in self._labels:
             discount = self._discounts[self.tables.symbol_family[symbol]]
-            weights[self.rules([~table])] += self.customers[table] - discount
-        return weights
+            self._labels[dish] = weights = Counter()
+            for table in self._tables_of[dish]:
+                weights[self.rules([~table])] += self.customers[table] - discount
+        return self._labels.get(dish) or Counter()
 
     def rules(self, items: Iterable[int]) -> Rules:
         found, pending = [], list(items)[::-1]

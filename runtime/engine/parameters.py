@@ -28,6 +28,7 @@ SIZE = record(tables="i4", customers="i4")
 
 FIRST_DISCOUNT, FIRST_CONCENTRATION = 1e-4, 1e4  # opening tables is cheap, so early errors are too
 LEAST_CONCENTRATION, MOST_CONCENTRATION = 1e-12, 1e12
+_ROUNDS = 4  # the two parameters are correlated, so one step of each moves them little
 _STEP = 2.0  # of the slice, in the logarithm of the concentration
 
 
@@ -178,15 +179,16 @@ def update_parameters(
     for number in range(families.size):
         family = families[number]
         distinct = _tally_sizes(counts, family, following, sizes)
-        if family.shape:
-            start = math.log(family.concentration)
-            family.concentration = math.exp(
-                _slice_sample(counts, family, sizes, distinct, start, False, random)
-            )
-        if family.a:
-            family.discount = _slice_sample(
-                counts, family, sizes, distinct, family.discount, True, random
-            )
+        for _ in range(_ROUNDS):
+            if family.shape:
+                start = math.log(family.concentration)
+                drawn = _slice_sample(counts, family, sizes, distinct, start, False, random)
+                family.concentration = math.exp(drawn)
+            if family.a:
+                start = family.discount
+                family.discount = _slice_sample(
+                    counts, family, sizes, distinct, start, True, random
+                )
         total += _log_openings(counts, family, family.discount, family.concentration)
         total += _log_joinings(sizes, distinct, family.discount)
         family.table = 0

@@ -21,16 +21,18 @@ def queue_nodes(
 ) -> int:
     """Queue the utterances (level 0) or the tables of one level. Returns how many.
 
-    They are shuffled, then sorted by length in batches: strings of one length take the same path
-    through the chart, which the processor learns. Relabelling a level opens and closes tables only
-    below it and changes no length, so the order is independent of what is resampled, as it must be.
+    A table with one customer is left out: its label is drawn afresh with that customer, once a
+    sweep. The rest are shuffled, then sorted by length in batches, as strings of one length take
+    the same path through the chart, which the processor learns. Relabelling a level changes no
+    length and no number of customers at that level, so the order is independent of what is
+    resampled, as it must be.
     """
     size = 0
     for number in range(utterances, counts.use[0].nodes) if level else range(utterances):
         node = counts.nodes[number]
         queue[size] = number
         slot = program.slots[program.symbols[node.symbol].slot]
-        size += level == 0 or (node.customers > 0 and slot.level == level)
+        size += level == 0 or (node.customers > 1 and slot.level == level)
     shuffle(queue, 0, size, random)
     for first in range(0, size, _BATCH):
         _sort_by_length(counts, queue, first, min(first + _BATCH, size), size)

@@ -18,7 +18,7 @@ from gramlet.runtime.engine.chart import (
     splits,
 )
 from gramlet.runtime.engine.counts import Counts, probability, weight
-from gramlet.runtime.engine.native.buffers import Buffer, Record, buffer, record, zeros
+from gramlet.runtime.engine.native.buffers import Buffer, Record, buffer, prefetch, record, zeros
 from gramlet.runtime.engine.native.jit import inline, kernel, rarely
 from gramlet.runtime.engine.planning.program import Program
 from gramlet.runtime.engine.planning.slots import BRANCHING, NONE
@@ -144,6 +144,7 @@ def _enter_candidates(counts: Counts, snapshot: Snapshot, queued: int) -> None:
         )
         key, start, end = candidate.key, candidate.start, candidate.end
         found = counts.choices[candidate.choice]
+        prefetch(counts.choices, snapshot.candidates[done + 8 & _RING - 1].choice)
         target = snapshot.targets[found.slot]
         place = (target.origin + start * target.stride + end) & -int(found.key == key)
         snapshot.chart.cells[place] = tempered(snapshot, weight(found) * target.share)
