@@ -70,7 +70,10 @@ def _welch(column: str, first: Cell, second: Cell) -> Difference:
     one, other = first.deviation**2 / len(first.values), second.deviation**2 / len(second.values)
     if not one + other:
         return Difference(column, difference)
-    from scipy.special import stdtr, stdtrit
+    try:
+        from scipy.special import stdtr, stdtrit
+    except ImportError:
+        raise GramletError("the significance test needs SciPy: pip install scipy") from None
 
     error = math.sqrt(one + other)
     freedom = error**4 / (one**2 / (len(first.values) - 1) + other**2 / (len(second.values) - 1))

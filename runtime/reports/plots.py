@@ -2,6 +2,7 @@
 
 import io
 import re
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -64,17 +65,19 @@ def by_sweep(
 ) -> Plot:
     """A colour for each group. The first sweeps may run off the scale: they would flatten it."""
     lines = [(colour(n), series) for n, group in enumerate(groups) for series in group][:_LINES]
+    opacity = 0.45 if len(lines) > len(groups) else 1
     last = max(series.sweeps[-1] for _, series in lines)
     with _drawing(plot := Plot(title), x, log_y=log) as axes:
         for shade, series in lines:
             kept = np.unique(np.linspace(0, len(series.sweeps) - 1, _POINTS).astype(int))
             marker = "o" if len(kept) < 12 else ""
-            axes.plot(series.sweeps[kept], series.values[kept], color=shade, marker=marker, ms=3)
+            points = series.sweeps[kept], series.values[kept]
+            axes.plot(*points, color=shade, marker=marker, ms=3, alpha=opacity)
         settled = np.concatenate([series.after(last // 20) for _, series in lines])
-        if not log and (margin := np.ptp(settled) / 12):
+        if log:
+            axes.set_ylim(max(settled.min(), _SMALLEST) / 2, max(settled.max(), _SMALLEST) * 2)
+        elif margin := np.ptp(settled) / 12:
             axes.set_ylim(settled.min() - margin, settled.max() + margin)
-        if log and settled.min() < _SMALLEST < settled.max():
-            axes.set_ylim(_SMALLEST, settled.max() * 2)
         axes.axvspan(0, min(burn_in, last), color="#f1f3f5", zorder=0, linewidth=0)
         axes.set_xlim(0, last * 1.01)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 2.5, 5, 10]))
@@ -145,5 +148,7 @@ def _drawing(plot: Plot, x: str, *, log_x: bool = False, log_y: bool = False) ->
 def _inline(svg: str) -> str:
     """Without the file's heading, the names of groups, and digits that no screen can show."""
     svg = re.sub(r"<(metadata|style)\b.*?</\1>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
+    # A name that two plots shared would refer to the first, which may be folded away.
+    svg = re.sub(r'(?<=["#])[pm][0-9a-f]{10}(?=[")])', rf"\g<0>{zlib.crc32(svg.encode()):x}", svg)
     svg = re.sub(r'<g id="\w+"', "<g", svg)
     return re.sub(r' d="[^"]*"', lambda path: re.sub(r"(\.\d)\d+\s*", r"\1 ", path[0]), svg)
