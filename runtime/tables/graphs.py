@@ -6,7 +6,9 @@ from typing import TypeVar
 Node = TypeVar("Node", bound=Hashable)
 
 
-def components(nodes: Iterable[Node], children: Callable[[Node], Iterable[Node]]) -> list[list[Node]]:
+def components(
+    nodes: Iterable[Node], children: Callable[[Node], Iterable[Node]]
+) -> list[list[Node]]:
     """The strongly connected components that `nodes` reach, children first (Gabow 2000)."""
     found: list[list[Node]] = []
     rank: dict[Node, int] = {}  # place in `unplaced`, or -1 once in a component
