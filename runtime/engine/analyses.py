@@ -15,7 +15,7 @@ from gramlet.runtime.engine.reading import OPENED, forest_of
 from gramlet.runtime.engine.rebuild import Forest
 from gramlet.runtime.tables.state import ChainState
 from gramlet.runtime.tables.tables import Tables
-from gramlet.runtime.tables.tree import Tree
+from gramlet.runtime.tables.tree import GrowingTree, Tree
 
 Rules = tuple[int, ...]  # a whole tree in preorder, with the labels of its tables written out
 
@@ -75,7 +75,7 @@ class Analyses:
         dish = (symbol, tuple(units))
         if dish in self._tables_of and dish not in self._labels:
             discount = self._discounts[self.tables.symbol_family[symbol]]
-            self._labels[dish] = weights = Counter()
+            weights = self._labels.setdefault(dish, Counter())
             for table in self._tables_of[dish]:
                 weights[self.rules([~table])] += self.customers[table] - discount
         return self._labels.get(dish) or Counter()
@@ -109,20 +109,15 @@ class Analyses:
     def tree_of(self, root: int, rules: Rules) -> Tree:
         """The tree without its hidden symbols."""
         tables = self.tables
-        children: list[Tree | str] = []
-        starts: list[int] = []
+        growing = GrowingTree()
         for symbol, rule, begins, _ in self.events(root, rules):
-            if begins:
-                starts.append(len(children))
-                if tables.rule_spells[rule]:
-                    children += [tables.units[unit] for unit in tables.children(rule)]
+            if not begins:
+                growing.close(tables.symbols[symbol], hidden=tables.hidden[symbol])
                 continue
-            start = starts.pop()
-            if not (starts and tables.hidden[symbol]):
-                children[start:] = [Tree(tables.symbols[symbol], tuple(children[start:]))]
-        (tree,) = children
-        assert isinstance(tree, Tree)
-        return tree
+            growing.open()
+            if tables.rule_spells[rule]:
+                growing.children += [tables.units[unit] for unit in tables.children(rule)]
+        return growing.tree()
 
     @cached_property
     def _implied(self) -> list[int]:

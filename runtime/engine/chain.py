@@ -1,6 +1,7 @@
 """One Markov chain over the analyses of a corpus."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -23,6 +24,8 @@ from gramlet.runtime.tables.state import ChainState
 from gramlet.runtime.tables.tables import Tables, Utterances
 
 Stop = Callable[[], bool] | None
+
+_FROM_PRIOR = 1_000_000  # units
 
 
 class SweepStatistics(NamedTuple):
@@ -86,28 +89,22 @@ class Chain:
         *,
         init: Literal["batch", "incremental"] = "batch",
         relabel: bool = True,
+        stop: Stop = None,
     ) -> Self:
-        """Draw first analyses: each from the prior (batch), or given those before it."""
+        """Draw first analyses: each from the prior (batch), or given those before it.
+
+        Raises InterruptedError if `stop()` turns true on the way.
+        """
         check_lengths(utterances)
         count = len(utterances)
         nodes = zeros(count, NODE)
         nodes["symbol"][:] = planner_of(tables).top(utterances.roots)
         nodes["start"][:], nodes["length"][:] = utterances.offsets[:-1], np.diff(utterances.offsets)
-        chain = cls(
-            tables, utterances.units, Forest(nodes, zeros(0, "i4"), count, 0), count, relabel
-        )
+        forest = Forest(nodes, zeros(0, "i4"), count, 0)
+        chain = cls(tables, utterances.units, forest, count, relabel)
         chain._sampler.random[:] = seeded(seed)
         chain._rebuild()
-        chain._sampler.control["apart"][0] = init == "batch"
-        chain._resample(0, None)
-        chain._sampler.control["apart"][0] = False
-        if (
-            failed := np.flatnonzero(
-                chain._counts.nodes["end_item"][:count] == chain._counts.nodes["first_item"][:count]
-            )
-        ).size:
-            raise UnderivableError(failed)
-        chain._tidy()
+        chain._draw_first_analyses(init == "batch", stop)
         return chain
 
     @classmethod
@@ -137,13 +134,14 @@ class Chain:
         """
         random_state = self._sampler.random[0]
         self._sampler.snapshot.power[0] = 1 / temperature
-        tallies = []
+        control, tallies = self._sampler.control, []
         for level in [0, *self._levels]:
-            if (tally := self._resample(level, stop)) is None:
+            control["proposed"][0] = control["accepted"][0] = 0
+            if not self._resample(0, self._enqueue(level), stop):
                 self._sampler.random[0] = random_state
                 self._rebuild()
                 return None
-            tallies.append(tally)
+            tallies.append((int(control["proposed"][0]), int(control["accepted"][0])))
         log_probability = self._update_parameters()
         self._tidy()
         self.sweeps += 1
@@ -183,25 +181,35 @@ class Chain:
         nodes, items, _ = self._counts.use[0].item()
         return Forest(self._counts.nodes, self._counts.items, nodes, items)
 
-    def _resample(self, level: int, stop: Stop) -> tuple[int, int] | None:
-        """Resample the utterances or one level of tables. Returns proposals and acceptances."""
-        control = self._sampler.control
-        control["proposed"][0] = control["accepted"][0] = 0
-        self._queue = with_room(self._queue, queue_size(int(self._counts.use["nodes"][0])))
-        size = queue_nodes(
-            self._sampler.program,
-            self._counts,
-            self._sampler.random,
-            self._queue,
-            self._utterances,
-            level,
+    def _draw_first_analyses(self, apart: bool, stop: Stop) -> None:
+        """From the prior, every adapted node opens a table. A large corpus would fill the memory
+        with them, so past the first part its utterances are drawn from what that part opened."""
+        self._sampler.control["apart"][0] = apart
+        count = self._enqueue(0)
+        units = np.cumsum(self._counts.nodes["length"][self._queue[:count]])
+        for first, end in pairwise(sorted({0, int(np.searchsorted(units, _FROM_PRIOR)), count})):
+            if not self._resample(first, end, stop):
+                raise InterruptedError
+            self._tidy()
+        self._sampler.control["apart"][0] = False
+        nodes = self._counts.nodes[:count]
+        if (failed := np.flatnonzero(nodes["first_item"] == nodes["end_item"])).size:
+            raise UnderivableError(failed)
+
+    def _enqueue(self, level: int) -> int:
+        program, counts, *_ = self._sampler
+        self._queue = with_room(self._queue, queue_size(int(counts.use["nodes"][0])))
+        return queue_nodes(
+            program, counts, self._sampler.random, self._queue, self._utterances, level
         )
-        done = 0
-        while (done := resample_queue(self._sampler, self._queue, done, size)) < size:
+
+    def _resample(self, done: int, end: int, stop: Stop) -> bool:
+        """Resample a part of the queue. Returns whether it got through."""
+        while (done := resample_queue(self._sampler, self._queue, done, end)) < end:
             if stop and stop():
-                return None
+                return False
             self._make_room(int(self._counts.nodes["length"][self._queue[done]]))
-        return int(control["proposed"][0]), int(control["accepted"][0])
+        return True
 
     def _make_room(self, length: int) -> None:
         counts, more = self._counts, 2 * self._planner.growth * length

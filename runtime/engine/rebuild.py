@@ -59,18 +59,21 @@ def rebuilt(
         choices=with_room(counts.choices, given + forest.used_nodes - utterances, given),
     )
     counts.use[0] = (0, draft, given)
-    _copy_analyses(program, counts, forest, utterances, zeros(forest.used_nodes, "i4"))
+    _copy_analyses(program, counts, forest, utterances)
     counts = rehashed(counts, given + int(counts.use["nodes"][0]) - utterances)
     _serve_tables(program, counts, utterances)
     return counts
 
 
 @entry
-def _copy_analyses(
-    program: Program, counts: Counts, forest: Forest, utterances: int, moved: Buffer
-) -> None:
-    """Copy what the utterances reach, breadth first (Cheney 1970), counting rules and customers."""
+def _copy_analyses(program: Program, counts: Counts, forest: Forest, utterances: int) -> None:
+    """Copy what the utterances reach, breadth first (Cheney 1970), counting rules and customers.
+
+    In the forest, a table's `dish` is overwritten with the number of its copy.
+    """
     _forget(program, counts)
+    for number in range(forest.used_nodes):
+        forest.nodes[number].dish = 0
     for number in range(utterances):
         _copy_node(counts, forest, number)
     number, used = 0, counts.use[0].items
@@ -82,8 +85,9 @@ def _copy_analyses(
             if item >= 0:
                 count_choice(counts, program.rules[item].choice, 1)
             else:
-                moved[~item] = moved[~item] or _copy_node(counts, forest, ~item)
-                item = ~moved[~item]
+                table = forest.nodes[~item]
+                table.dish = table.dish or _copy_node(counts, forest, ~item)
+                item = ~table.dish
                 counts.nodes[~item].customers += 1
             counts.items[used] = item
             used += 1

@@ -12,16 +12,16 @@ from gramlet.runtime.engine.chart import (
     Chart,
     cell,
     erase,
-    fill,
-    fill_scaled,
     split_weight,
     splits,
 )
 from gramlet.runtime.engine.counts import Counts, probability, weight
+from gramlet.runtime.engine.filling import fill
 from gramlet.runtime.engine.native.buffers import Buffer, Record, buffer, prefetch, record, zeros
 from gramlet.runtime.engine.native.jit import inline, kernel, rarely
 from gramlet.runtime.engine.planning.program import Program
 from gramlet.runtime.engine.planning.slots import BRANCHING, NONE
+from gramlet.runtime.engine.scaling import fill_scaled
 from gramlet.runtime.engine.strings import bucket_of, empty_key, longer_key
 
 # Where a slot's strings go in the chart. All zero outside the plan, so that they go nowhere.

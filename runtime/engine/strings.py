@@ -8,7 +8,7 @@ finds a string for all of them and for no others.
 import numpy as np
 
 from gramlet.runtime.engine.counts import Counts
-from gramlet.runtime.engine.native.buffers import Buffer, zeros
+from gramlet.runtime.engine.native.buffers import Buffer, clear, zeros
 from gramlet.runtime.engine.native.jit import entry, inline, kernel
 
 _SPARSENESS = 6  # buckets per string, at least: most look-ups should end at an empty one
@@ -72,13 +72,16 @@ def _link(counts: Counts, choice: int) -> None:
 
 def rehashed(counts: Counts, strings: int) -> Counts:
     """`counts`, with a hash table fit for so many strings."""
-    counts = counts._replace(buckets=zeros(1 << (_SPARSENESS * strings).bit_length(), "i4"))
+    size = 1 << (_SPARSENESS * strings).bit_length()
+    if not size <= len(counts.buckets) <= 2 * size:
+        counts = counts._replace(buckets=zeros(size, "i4"))
     _link_all(counts)
     return counts
 
 
 @entry
 def _link_all(counts: Counts) -> None:
+    clear(counts.buckets, 0, counts.buckets.size)
     for choice in range(counts.use[0].choices):
         if counts.choices[choice].key:
             _link(counts, choice)

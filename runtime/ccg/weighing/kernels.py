@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from gramlet.runtime.ccg.weighing.trie import Trie, edge_from, has_room, item_of
-from gramlet.runtime.engine.chart import Chart, cell, erase, fill, lay_out, row_of, splits
+from gramlet.runtime.engine.chart import Chart, cell, erase, lay_out, row_of, splits
+from gramlet.runtime.engine.filling import fill
 from gramlet.runtime.engine.native.buffers import Buffer, Record, record
 from gramlet.runtime.engine.native.jit import entry, inline, kernel
 from gramlet.runtime.engine.planning.program import Program

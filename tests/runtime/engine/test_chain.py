@@ -29,7 +29,7 @@ def random_lines(count, length):
 
 def resample_without_rebuilding(chain):
     for level in [0, *chain._levels]:
-        chain._resample(level, None)
+        chain._resample(0, chain._enqueue(level), None)
 
 
 @given(random_problems(), inits)
@@ -136,6 +136,18 @@ def test_a_damaged_state_is_refused_or_is_another_sound_one(problem, data):
         assert chain.sweep().log_probability == pytest.approx(
             slow.log_probability(tables, chain.state()), abs=1e-7
         )
+
+
+def test_a_large_corpus_starts_with_few_tables(monkeypatch):
+    tables = tables_of(UNIGRAM, PitmanYor(0.0, 10.0))
+    utterances = utterances_of(tables, random_lines(1000, 10))
+    everything = len(Chain.start(tables, utterances, seed=0).state().node_symbol) - 1000
+    monkeypatch.setattr("gramlet.runtime.engine.chain._FROM_PRIOR", 1000)
+    chain = Chain.start(tables, utterances, seed=0)
+    assert len(chain.state().node_symbol) - 1000 < everything / 4
+    assert chain.sweep().log_probability == pytest.approx(
+        slow.log_probability(tables, chain.state())
+    )
 
 
 def test_underivable_utterances_are_all_named():

@@ -10,9 +10,10 @@ from reference.adaptor_grammars import COLLOC, UNIGRAM, random_problems, tables_
 
 from gramlet import GramletError
 from gramlet.runtime.engine.chain import Chain
-from gramlet.runtime.engine.chart import cell, fill_scaled
+from gramlet.runtime.engine.chart import cell
 from gramlet.runtime.engine.native.jit import entry
 from gramlet.runtime.engine.parser import Parser
+from gramlet.runtime.engine.scaling import fill_scaled
 from gramlet.runtime.engine.snapshot import give_weights
 from gramlet.runtime.tables.tables import Utterances
 
