@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from gramlet.runtime.tables.inventory import Inventory
 
 _LISTED = 10  # unparsed words; run.json has them all
+_SCORES_SHOWN = ("lexicon", "word", "token", "boundary")
 _PASSED_ON = ("encoding", "overwrite", "jobs", "scheduler", "progress")
 # The options of adaptor grammars, each with the value that says it was not given.
 _FOREIGN = {"segment": (), "gold": None, "samples": None, "format": None, "boundary": None}
@@ -219,28 +220,13 @@ def _show(model: "Model") -> None:
     cut = list(dict.fromkeys("-".join(morphs) for morphs in model.segmentation if morphs[1:]))
     print(f"  {printable('  '.join(islice(cut[:: max(len(cut) // 6, 1)], 6)))}")
     if undecided := model.record.get("undecided"):
-        print(f"  {_count(undecided, 'word')} taught nothing, as their best parses are tied")
+        print(f"  Best parses tie, and so teach nothing, for {_count(undecided, 'word')}")
     if model.scores:
         print("Scores")
-        print_scores(
-            {
-                name: model.scores[name]
-                for name in ("lexicon", "word", "token", "boundary")
-                if name in model.scores
-            }
-        )
-    if folds := model.record.get("folds"):
-        print(
-            f"Held-out words: the mean of {model.options.folds} folds, and its standard deviation"
-        )
-        rows = {name: test["mean"] for name, test in folds.items()}
-        rows |= {f"{name} sd": test["deviation"] for name, test in folds.items()}
-        print_scores(
-            {
-                name: Score(**rows[name])
-                for name in sorted(rows, key=lambda name: name[0], reverse=True)
-            }
-        )
+        print_scores({name: score for name, score in model.scores.items() if name in _SCORES_SHOWN})
+    for name, test in model.record.get("folds", {}).items():
+        print(f"{name.capitalize()} of held-out words, in {model.options.folds} folds")
+        print_scores({"mean": Score(**test["mean"]), "deviation": Score(**test["deviation"])})
 
 
 def _draw(derivation: "Derivation") -> None:

@@ -1,7 +1,6 @@
 """One run of a learner: its lexicon, its segmentation, and the record of how it went."""
 
 from dataclasses import asdict, dataclass
-from functools import partial
 from typing import Any
 
 from gramlet.runtime.ccg.inputs.examples import Example, Examples
@@ -16,6 +15,7 @@ from gramlet.runtime.ccg.signs.graph import SignGraph
 from gramlet.runtime.metrics.scores import Score
 from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.tables.inventory import Inventory
+from gramlet.runtime.training.driver import Observer
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,11 @@ class Run:
 
 
 def run_learner(
-    inventory: Inventory, examples: Examples, options: Options, observe: Any, jobs: int | None
+    inventory: Inventory,
+    examples: Examples,
+    options: Options,
+    observe: Observer | None,
+    jobs: int | None,
 ) -> Run:
     check_folds(examples, options.folds)
     graph = SignGraph(inventory)
@@ -64,18 +68,11 @@ def run_learner(
 
 
 def _unparsed(examples: Examples, task: Task, outcome: Outcome) -> list[dict[str, Any]]:
-    found = [
-        {
-            "line": line,
-            "word": row.word,
-            "lf": str(row.meaning),
-            "cause": _cause(task, problem, row),
-        }
-        for row, line, problem in zip(
-            examples.rows, examples.lines, task.order.tolist(), strict=True
-        )
-        if not outcome.parses[problem]
-    ]
+    found = []
+    for number, (row, problem) in enumerate(zip(examples.rows, task.order.tolist(), strict=True)):
+        if not outcome.parses[problem]:
+            place = {"line": examples.lines[number], "word": row.word, "lf": str(row.meaning)}
+            found.append({**place, "cause": _cause(task, problem, row)})
     if len(found) == len(examples):
         raise GramletError(
             f"{examples.place(0)}: no derivation fits this word or any other: {found[0]['cause']}"
@@ -124,9 +121,8 @@ def _chains(outcome: Outcome, scorer: CutScorer | None) -> list[dict[str, Any]]:
 def _folds(
     graph: SignGraph, examples: Examples, options: Options, jobs: int | None
 ) -> dict[str, Any]:
-    learner = partial(lexicon_of, graph, options=options, jobs=jobs)
     try:
-        tests = cross_validate(graph, examples, options.folds or 0, learner)
+        tests = cross_validate(graph, examples, options, jobs)
     except KeyboardInterrupt:  # the lexicon of the whole table is worth keeping
         return {"status": "interrupted"}
     return {"folds": {name: test.to_data() for name, test in tests.items()}}

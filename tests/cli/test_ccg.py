@@ -68,7 +68,9 @@ def test_eval_takes_folders_lexicons_and_tables(gramlet):
 
 
 def test_folds_and_the_papers_tables(gramlet):
-    assert "recognition" in gramlet("run turkish-nouns t.tsv -o out --learner gold --folds 4")
+    assert "Recognition of held-out" in gramlet(
+        "run turkish-nouns t.tsv -o out --learner gold --folds 4"
+    )
     tables = json.loads(gramlet("compare turkish-nouns t.tsv --folds 4 --no-sampler --json"))
     assert tables[0]["rows"][0] == ["gold", 7, 100, 100, 100]
     recall = ccg.load("out").record["folds"]["recognition"]["mean"]["recall"]

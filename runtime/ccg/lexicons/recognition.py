@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from gramlet.runtime.ccg.inputs.examples import Cuts
 from gramlet.runtime.ccg.lexicons.derivation import Derivation
 from gramlet.runtime.ccg.lexicons.lexicon import Lexicon, category_of
 from gramlet.runtime.ccg.lexicons.ranking import Join, heaviest
@@ -23,9 +24,9 @@ class Recognizer:
             self._items[number, item.form].append(Derivation(weight, item))
         self._network = _network(numbers, start)
 
-    def count(self, words: Sequence[Sequence[str]]) -> np.ndarray:
-        """Of each word's readings."""
-        return self._loaded(self._counter, words).totals()
+    def count(self, words: Sequence[Sequence[str]], cuts: Sequence[Cuts] = ()) -> np.ndarray:
+        """Of each word's readings; if `cuts` are given, of those that cut it nowhere else."""
+        return self._loaded(self._counter, words, cuts).totals()
 
     def best(self, words: Sequence[Sequence[str]]) -> list[Parse]:
         return self._loaded(self._ranker, words).winners()
@@ -61,9 +62,12 @@ class Recognizer:
         weigher.store(weights)
         return weigher
 
-    def _loaded(self, weigher: Weigher, words: Sequence[Sequence[str]]) -> Weigher:
+    def _loaded(
+        self, weigher: Weigher, words: Sequence[Sequence[str]], cuts: Sequence[Cuts] = ()
+    ) -> Weigher:
         keys = range(len(self._network.lexical))
-        weigher.load([Word(word, tuple(range(len(word) + 1)), 0, keys) for word in words])
+        cuts = cuts or [tuple(range(len(word) + 1)) for word in words]
+        weigher.load([Word(*pair, 0, keys) for pair in zip(words, cuts, strict=True)])
         return weigher
 
 

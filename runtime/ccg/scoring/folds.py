@@ -10,8 +10,9 @@ from statistics import mean, stdev
 import numpy as np
 
 from gramlet.runtime.ccg.inputs.examples import Examples
-from gramlet.runtime.ccg.inputs.units import allowed_cuts
-from gramlet.runtime.ccg.learners.task import Task
+from gramlet.runtime.ccg.learners.learning import lexicon_of, task_for
+from gramlet.runtime.ccg.learners.options import Options
+from gramlet.runtime.ccg.learners.task import Filed, Task
 from gramlet.runtime.ccg.lexicons.lexicon import Lexicon
 from gramlet.runtime.ccg.lexicons.recognition import Recognizer
 from gramlet.runtime.ccg.signs.graph import Label, SignGraph
@@ -50,39 +51,45 @@ def check_folds(examples: Examples, folds: int | None) -> None:
 
 
 def cross_validate(
-    graph: SignGraph, examples: Examples, folds: int, learn: Callable[[Examples], Lexicon]
+    graph: SignGraph, examples: Examples, options: Options, jobs: int | None
 ) -> dict[str, Folds]:
-    """Hold out each of so many contiguous parts in turn."""
-    check_folds(examples, folds)
-    results = []
+    """Hold out each of `options.folds` contiguous parts in turn."""
+    results, folds = [], options.folds or 1
     for start, end in pairwise(len(examples) * fold // folds for fold in range(folds + 1)):
-        lexicon = learn(examples.take([*range(start), *range(end, len(examples))]))
-        results.append(held_out_scores(graph, lexicon, examples.take(range(start, end))))
+        training = examples.take([*range(start), *range(end, len(examples))])
+        lexicon = lexicon_of(graph, training, options, jobs)
+        results.append(held_out_scores(graph, lexicon, examples.take(range(start, end)), options))
     return {test: Folds([result[test] for result in results]) for test in results[0]}
 
 
-def held_out_scores(graph: SignGraph, lexicon: Lexicon, held_out: Examples) -> dict[str, Score]:
+def held_out_scores(
+    graph: SignGraph, lexicon: Lexicon, held_out: Examples, options: Options
+) -> dict[str, Score]:
     """A word is a hit if some derivation joins it to its meaning. Noise is every derivation of the
-    word with another meaning (recognition), or of the meaning with another form (generation)."""
-    task = Task(graph, held_out, allowed_cuts(held_out, "characters", None))
+    word with another meaning (recognition), or of the meaning with another form (generation).
+
+    A word to be recognised comes in the learner's units. A generated one is only spelled.
+    """
+    heard, spelled = task_for(graph, held_out, options), task_for(graph, held_out, Options())
     filed = [(graph.numbers.get(Label(*item[1:])), item.form) for item in lexicon]
     items = {(sign, form): 1.0 for sign, form in filed if sign is not None}
+    words, cuts, _ = zip(*heard.problems, strict=True)
+    readings = Recognizer(lexicon, graph.inventory.start).count(words, cuts)
+    forms_of = _form_counter(graph, Counter(sign for sign, _ in items))
+    forms = np.array([sum(map(forms_of, each.meaning.roots)) for each in spelled.problems], float)
+    return {
+        "recognition": _score(heard, items, readings),
+        "generation": _score(spelled, items, forms),
+    }
+
+
+def _score(task: Task, items: dict[Filed, float], derivations: np.ndarray) -> Score:
     weigher = task.weigher(unseen=0.0)
     weigher.store(items)
     right = weigher.totals()
-    recognizer = Recognizer(lexicon, graph.inventory.start)
-    forms_of = _form_counter(graph, Counter(sign for sign, _ in items))
-    derivations = {
-        "recognition": recognizer.count([problem.letters for problem in task.problems]),
-        "generation": np.array([sum(map(forms_of, p.meaning.roots)) for p in task.problems], float),
-    }
     hits = int(np.count_nonzero(right[task.order]))
-    return {
-        test: Score.counted(
-            hits, hits + int((found - right).clip(0)[task.order].sum()), len(held_out)
-        )
-        for test, found in derivations.items()
-    }
+    noise = int((derivations - right).clip(0)[task.order].sum())
+    return Score.counted(hits, hits + noise, len(task.order))
 
 
 def _form_counter(graph: SignGraph, items: Counter[int]) -> Callable[[int], int]:

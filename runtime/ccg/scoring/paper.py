@@ -1,7 +1,6 @@
 """The paper's experiment on any table with gold morphemes: its Tables 1 to 4."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 from gramlet.runtime.ccg.inputs.examples import Examples
 from gramlet.runtime.ccg.learners.learning import lexicon_of
@@ -53,17 +52,13 @@ def paper_tables(
 ) -> list[Table]:
     """Every row but `gold` and `sampler` is the belief learner, on those units."""
     check_folds(examples, folds)
-    learners = {
-        name: partial(
-            lexicon_of, graph, options=replace(options, seed=seed, folds=folds), jobs=jobs
-        )
+    models = {
+        name: replace(options, seed=seed, folds=folds)
         for name, options in MODELS.items()
         if sampler or name != "sampler"
     }
-    lexicons = {name: learn(examples) for name, learn in learners.items()}
-    tests = {
-        name: cross_validate(graph, examples, folds, learn) for name, learn in learners.items()
-    }
+    lexicons = {name: lexicon_of(graph, examples, each, jobs) for name, each in models.items()}
+    tests = {name: cross_validate(graph, examples, each, jobs) for name, each in models.items()}
     return [
         _lexicon_table(lexicons),
         _test_table(f"Table 2: recognition, {folds} folds", "recognition", tests),

@@ -7,8 +7,8 @@ A sign chooses an application or its lexical symbol, whose cache is the sign's p
     @ N[dat]\\N : \\x. dat(x)  ->  spelling
 
 The middle level lets an affix prefer other forms after a plural than after a stem. A form can thus
-depend on what it attaches to, and never on what attaches later, as in most languages. Without it,
-Turkish `ev-i-ne` and `ev-in-e` explain the data about equally well.
+depend on what it attaches to, and never on what attaches later, as in most languages. That is
+what sets Turkish `ev-i-ne` above `ev-in-e`.
 
     @ N : street  ->  core  |  core ending
 
@@ -115,12 +115,13 @@ class SignTables:
         builder, label, kind = self._builder, self._graph.labels[sign], self._graph.types[sign]
         if (symbol := builder.symbols.get(name := str(label))) is not None:
             return symbol
-        is_affix = kind and isinstance(category_of(label.category), Functor)
-        symbol = self._adapted(
-            name, kind or "entry", self._few_forms if is_affix else STEM if kind else LEARNED
-        )
+        if kind is None:
+            symbol, options = self._adapted(name, "entry"), []
+        elif isinstance(category_of(label.category), Functor):
+            symbol, options = self._adapted(name, kind, self._few_forms), self._spelled()
+        else:
+            symbol, options = self._adapted(name, kind, STEM), self._stem(name)
         self.leaves[symbol] = sign
-        options = [] if not kind else [("only", [self._spelling])] if is_affix else self._stem(name)
         if not (forms := self._graph.known.get(label)):
             self._choose(symbol, options)
             return symbol
@@ -131,18 +132,19 @@ class SignTables:
             builder.rule(symbol, children, builder.choice(name, 1 / len(options)))
         return symbol
 
+    def _spelled(self) -> list[_Option]:
+        return [("only", [self._spelling])]
+
     def _stem(self, name: str) -> list[_Option]:
         if not self._in_parts:
-            return [("only", [self._spelling])]
-        core, ending = (
-            self._part(f"core of {name}", "core", STEM),
-            self._part("stem ending", "ending", LEARNED),
-        )
+            return self._spelled()
+        core = self._part(f"core of {name}", "core", STEM)
+        ending = self._part("stem ending", "ending", LEARNED)
         return [("core", [core]), ("ending", [core, ending])]
 
     def _part(self, name: str, family: str, parameters: PitmanYor) -> int:
         if name not in self._builder.symbols:
-            self._choose(self._adapted(name, family, parameters), [("only", [self._spelling])])
+            self._choose(self._adapted(name, family, parameters), self._spelled())
         return self._builder.symbol(name, hidden=True)
 
     def _adapted(self, name: str, family: str, parameters: PitmanYor = LEARNED) -> int:
@@ -163,7 +165,5 @@ def _few_forms(words: int) -> PitmanYor:
 
 def _is_repetition(grammar: Grammar) -> bool:
     """Whether the spelling is `X+`, so that two parts of a stem together are a spelling too."""
-    (first, *more), *others = (
-        rule.children for rule in grammar.rules if rule.parent == grammar.start
-    )
-    return not (more or others) and first in grammar.hidden and str(first).endswith("+")
+    bodies = [rule.children for rule in grammar.rules if rule.parent == grammar.start]
+    return any(bodies == [(name,)] for name in grammar.hidden if name.endswith("+"))

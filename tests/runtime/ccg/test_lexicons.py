@@ -149,20 +149,22 @@ def test_held_out_words_count_hits_and_noise():
     ]
     held_out = examples_of([("evi", "acc(house)"), ("evi", "acc(house)"), ("oda", "room")])
     graph = SignGraph(inventory_of("word-grammar"))
-    scores = held_out_scores(graph, ccg.Lexicon(dict.fromkeys(items, 1)), held_out)
+    scores = held_out_scores(graph, ccg.Lexicon(dict.fromkeys(items, 1)), held_out, ccg.Options())
     assert (scores["recognition"].precision, scores["recognition"].recall) == (2 / 4, 2 / 3)
     assert (scores["generation"].precision, scores["generation"].recall) == (2 / 6, 2 / 3)
 
 
-def test_folds_on_real_turkish_equal_a_brute_force_count(corpora):
+@pytest.mark.parametrize(
+    ("units", "expected"),
+    [("morphemes", [78.7, 90.1, 7.5, 90.1]), ("syllables", [43.8, 69.3, 1.1, 69.3])],
+)
+def test_folds_on_real_turkish_equal_a_brute_force_count(corpora, units, expected):
     table = corpora / "turkish/nouns-childes.tsv"
-    folds = ccg.fit("turkish-nouns", table, learner="belief", units="syllables", folds=10).record[
-        "folds"
-    ]
+    folds = ccg.fit("turkish-nouns", table, learner="belief", units=units, folds=10).record["folds"]
     means = [
         100 * test["mean"][name] for test in folds.values() for name in ("precision", "recall")
     ]
-    assert means == pytest.approx([43.8, 69.3, 1.1, 69.3], abs=0.1)
+    assert means == pytest.approx(expected, abs=0.1)
 
 
 def test_a_lexicon_file_is_read_as_signs_and_not_as_text(tmp_path):
