@@ -1,0 +1,164 @@
+"""Times sweeps beside py-cfg: one core each, the same grammar, data, settings and sweeps.
+
+    GRAMLET_CORPORA=... PYCFG=... python tests/benchmarks/sweeps.py [WORKLOAD...] [--sweeps N]
+
+Without PYCFG only Gramlet runs. Times are CPU seconds, the mean over every sweep but the first.
+"""
+
+import argparse
+import json
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from workloads import WORKLOADS
+
+import gramlet
+from gramlet.runtime.corpora.options import Reading
+from gramlet.runtime.corpora.reader import read_corpus, segmentation_of
+
+# What Gramlet does by default: batch start, learned rule weights, relabelling, learned parameters.
+PY_CFG_OPTIONS = "-D -E -R -1 -a 0.0001 -b 10000 -e 1 -f 1 -g 100 -h 0.01 -r 1 -C"
+COLUMNS = "workload | sweeps | Gramlet, ms | py-cfg, ms | ratio | log probability | token F | acceptance | MB"
+
+
+def peak_megabytes(command, folder, **streams):
+    """Runs a command; None if it fails."""
+    process = subprocess.Popen(command, cwd=folder, **streams)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = status
+    return None if status else usage.ru_maxrss // 1024
+
+
+def learn(sweeps):
+    """Gramlet's side, in a process of its own."""
+    seen = []
+    model = gramlet.fit(
+        "grammar.npz",
+        "corpus.txt",
+        sweeps=sweeps,
+        burn_in=0,
+        thin=sweeps,
+        chains=1,
+        seed=1,
+        callback=lambda sweep: seen.append((time.process_time(), sweep)),
+    )
+    figures = {
+        "seconds": (seen[-2][0] - seen[0][0]) / (sweeps - 2),  # the last one also scores and votes
+        "log probability": seen[-1][1].log_probability,
+        "acceptance": statistics.mean(sweep.acceptance for _, sweep in seen),
+        "f": model.scores["token"].f if model.scores else None,
+    }
+    Path("figures.json").write_text(json.dumps(figures))
+
+
+def ours(folder, sweeps):
+    megabytes = peak_megabytes(
+        [sys.executable, __file__, "--learn", "--sweeps", str(sweeps)], folder
+    )
+    return json.loads((folder / "figures.json").read_text()) | {"MB": megabytes}
+
+
+def theirs(folder, sweeps, grammar):
+    corpus = read_corpus(folder / "corpus.txt", grammar, Reading())
+    yields = "".join(" ".join(corpus.line(line)) + "\n" for line in corpus.filled())
+    (folder / "corpus.yld").write_text(yields, encoding="utf-8")
+    run_gramlet(folder, "compile grammar.npz --emit lt --corpus corpus.txt -o grammar.lt")
+    options = f"{PY_CFG_OPTIONS} -n {sweeps} -F trace -A parses grammar.lt".split()
+    with (folder / "corpus.yld").open() as stream:
+        megabytes = peak_megabytes(
+            [os.environ["PYCFG"], *options], folder, stdin=stream, stderr=subprocess.DEVNULL
+        )
+    if megabytes is None:
+        return None
+    rows = [row.split() for row in (folder / "trace").read_text().splitlines() if row[0] != "#"]
+    parses = (folder / "parses").read_text(encoding="utf-8").splitlines()[: len(corpus.filled())]
+    return {
+        "seconds": (float(rows[-2][2]) - float(rows[1][2])) / (sweeps - 2),
+        "log probability": -float(rows[-1][4]),
+        "f": token_f(parses, corpus, grammar),
+        "MB": megabytes,
+    }
+
+
+def token_f(parses, corpus, grammar):
+    """Of py-cfg's trees. A line's segments begin where the grammar's segment symbols open."""
+    if corpus.gold is None:
+        return None
+    marks, segments = corpus.cutting.all_marks, grammar.segments or ("Word",)
+    lines = []
+    for parse in parses:
+        pieces = re.findall(r"\((\S+)(?= )|((?:\\.|[^\s()])+)", parse)
+        lines.append(
+            "".join(
+                " " * (symbol in segments)
+                if symbol
+                else unit.replace("\\", "") * (unit not in marks)
+                for symbol, unit in pieces
+            )
+        )
+    return gramlet.evaluate(lines, segmentation_of(corpus))["token"].f
+
+
+def run_gramlet(folder, arguments):
+    subprocess.run(
+        [sys.executable, "-m", "gramlet", *arguments.split()],
+        cwd=folder,
+        check=True,
+        capture_output=True,
+    )
+
+
+def compare(name, sweeps, beside):
+    workload = WORKLOADS[name]
+    sweeps = sweeps or workload.sweeps
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, source = Path(scratch), workload.grammar
+        (folder / "corpus.txt").write_text("\n".join(workload.lines()) + "\n", encoding="utf-8")
+        if "\n" in source:
+            (folder / "grammar.ag").write_text(source)
+        run_gramlet(
+            folder, f"compile {'grammar.ag' if chr(10) in source else source} -o grammar.npz"
+        )
+        we = ours(folder, sweeps)
+        they = beside and theirs(folder, sweeps, gramlet.compile(folder / "grammar.npz"))
+
+    def both(key, form):
+        return " / ".join(format(side[key], form) for side in (we, they) if side and side[key])
+
+    ratio = they and they["seconds"] / we["seconds"]
+    peer = f"{they['seconds'] * 1000:,.0f} | {ratio:.0f}" if they else "fails |" if beside else "|"
+    print(
+        f"| {name} | {sweeps} | {we['seconds'] * 1000:,.2f} | {peer} | {both('log probability', ',.0f')} "
+        f"| {both('f', '.3f')} | {we['acceptance']:.1%} | {both('MB', ',')} |",
+        flush=True,
+    )
+    return ratio
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("workloads", nargs="*", help=", ".join(WORKLOADS))
+    parser.add_argument("--sweeps", type=int)
+    parser.add_argument("--learn", action="store_true", help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.learn:
+        return learn(arguments.sweeps)
+    print(f"| {COLUMNS} |\n{'|---' * (COLUMNS.count('|') + 1)}|")
+    ratios = []
+    for name in arguments.workloads or WORKLOADS:
+        counts = WORKLOADS[name].in_mean
+        beside = "PYCFG" in os.environ and bool(counts or arguments.workloads)
+        if (ratio := compare(name, arguments.sweeps, beside)) and counts:
+            ratios.append(ratio)
+    if ratios:
+        print(f"\nGeometric mean {statistics.geometric_mean(ratios):.0f}, lowest {min(ratios):.0f}")
+
+
+if __name__ == "__main__":
+    main()
