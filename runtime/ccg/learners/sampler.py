@@ -21,6 +21,7 @@ from gramlet.runtime.training.job import Sweep
 from gramlet.runtime.training.settings import Settings
 
 SHIFTS_AT = (0.3, 0.5, 0.7)  # of the burn-in: what is left of it lets the chain settle again
+_FIRST_SHIFT = 9  # the latest sweep for it, so that a long run is good even if it is stopped early
 _SCORED_SWEEPS = 20  # at most, in a chain's trace
 
 
@@ -78,6 +79,7 @@ class Sampling:
         seed = settings.chain_seed(number)
         chain = self._first_chain(seed)
         shifts = {math.ceil(share * settings.burn_in) for share in SHIFTS_AT}
+        shifts.add(min(*shifts, _FIRST_SHIFT))
         for sweep in range(1, settings.sweeps + 1):
             if self._stop.is_set() or not (made := self._sweep(chain, number, sweep)):
                 break
