@@ -65,6 +65,11 @@ def give_to_urns(families: Buffer, urns: Buffer) -> None:
 @kernel
 def _log_rising(start: float, steps: float) -> float:
     """log of start (start + 1) ... (start + steps - 1)."""
+    if steps <= 12 and 1e-20 < start < 1e20:  # the usual case among thousands of small restaurants
+        product = 1.0
+        for step in range(int(steps)):
+            product *= start + step
+        return math.log(product)
     if start < 1e5:
         return math.lgamma(start + steps) - math.lgamma(start)
     # Stirling's form, as the difference of two huge log gammas has no digits left.
@@ -74,17 +79,15 @@ def _log_rising(start: float, steps: float) -> float:
 @kernel
 def _log_openings(counts: Counts, family: Record, discount: float, concentration: float) -> float:
     """The part of the seating probability that depends on totals only."""
-    total = 0.0
+    total, opened, has_discount = 0.0, 0, discount > 1e-100
     for number in range(family.first_urn, family.end_urn):
         urn = counts.urns[number]
         if urn.count > 1:
+            opened += urn.tables - 1
             total -= _log_rising(concentration + 1, urn.count - 1)
-            if discount < 1e-100:
-                total += (urn.tables - 1) * math.log(concentration)
-            elif urn.tables > 1:
-                total += (urn.tables - 1) * math.log(discount)
+            if has_discount and urn.tables > 1:
                 total += _log_rising(concentration / discount + 1, urn.tables - 1)
-    return total
+    return total + opened * math.log(discount if has_discount else concentration)
 
 
 @kernel

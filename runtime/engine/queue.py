@@ -33,9 +33,13 @@ def queue_nodes(
         queue[size] = number
         slot = program.slots[program.symbols[node.symbol].slot]
         size += level == 0 or (node.customers > 1 and slot.level == level)
-    shuffle(queue, 0, size, random)
+    if level:
+        shuffle(queue, 0, size, random)
     for first in range(0, size, _BATCH):
-        _sort_by_length(counts, queue, first, min(first + _BATCH, size), size)
+        end = min(first + _BATCH, size)
+        if level == 0:  # neighbours in the corpus are neighbours in memory: keep them in one batch
+            shuffle(queue, first, end, random)
+        _sort_by_length(counts, queue, first, end, size)
     return size
 
 

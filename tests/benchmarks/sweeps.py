@@ -24,7 +24,8 @@ from gramlet.runtime.corpora.reader import read_corpus, segmentation_of
 
 # What Gramlet does by default: batch start, learned rule weights, relabelling, learned parameters.
 PY_CFG_OPTIONS = "-D -E -R -1 -a 0.0001 -b 10000 -e 1 -f 1 -g 100 -h 0.01 -r 1 -C"
-COLUMNS = "workload | sweeps | Gramlet, ms | py-cfg, ms | ratio | log probability | token F | acceptance | MB"
+COLUMNS = ["Workload", "Sweeps", "Gramlet, ms", "py-cfg, ms", "Ratio"]
+COLUMNS += ["Log probability", "Token F", "Acceptance", "MB"]
 
 
 def peak_megabytes(command, folder, **streams):
@@ -134,7 +135,8 @@ def compare(name, sweeps, beside):
     ratio = they and they["seconds"] / we["seconds"]
     peer = f"{they['seconds'] * 1000:,.0f} | {ratio:.0f}" if they else "fails |" if beside else "|"
     print(
-        f"| {name} | {sweeps} | {we['seconds'] * 1000:,.2f} | {peer} | {both('log probability', ',.0f')} "
+        f"| {name} | {sweeps} | {we['seconds'] * 1000:,.2f} | {peer} "
+        f"| {both('log probability', ',.0f')} "
         f"| {both('f', '.3f')} | {we['acceptance']:.1%} | {both('MB', ',')} |",
         flush=True,
     )
@@ -149,7 +151,7 @@ def main():
     arguments = parser.parse_args()
     if arguments.learn:
         return learn(arguments.sweeps)
-    print(f"| {COLUMNS} |\n{'|---' * (COLUMNS.count('|') + 1)}|")
+    print(f"| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")
     ratios = []
     for name in arguments.workloads or WORKLOADS:
         counts = WORKLOADS[name].in_mean

@@ -3,6 +3,7 @@
 import os
 import random
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ Words    -> Word | Words Word
 Phonemes -> Phoneme | Phonemes Phoneme
 Phoneme  -> any
 """
-TOPICS = [f"_t{number}" for number in range(300)]
+TOPICS = [f"_t{number}" for number in range(340)]
 TOPICAL = f'import "topical.ag"\nparam topics = {TOPICS}\nstart Sentence\nsegment Word\n'.replace(
     "'", '"'
 )
@@ -63,7 +64,7 @@ def distinct(count):
     following = {}
     for line in brent():
         words = ["", *line.split(), ""]
-        for word, after in zip(words, words[1:], strict=False):
+        for word, after in pairwise(words):
             following.setdefault(word, []).append(after)
     draw, found = random.Random(0), {}
     vocabulary = sorted(following)[1:]
@@ -92,7 +93,7 @@ WORKLOADS = {
     "function-words": Workload("function-words", brent, 5),
     "georgian-5000": Workload("prefix-stem-suffix", lambda: georgian(5000), 10),
     "left-recursive": Workload(LEFT_RECURSIVE, brent, 20),
-    "topical": Workload(TOPICAL, lambda: tagged(600), 4),
+    "topical": Workload(TOPICAL, lambda: tagged(340), 3),
     "chinese-short": Workload("colloc", lambda: chinese(longest=60), 10),
     "lines-of-100": Workload("unigram", lambda: joined(100, lines=200), 6),
     "200-lines": Workload("colloc", lambda: brent()[:200], 300),
