@@ -74,7 +74,8 @@ class Driver:
                 break
             for future in wait(running, 0.1, FIRST_COMPLETED).done:
                 waiting.append(running.pop(future))
-                self._accept(waiting[-1], future.result())
+                if not (self._stop.is_set() and isinstance(future.exception(), InterruptedError)):
+                    self._accept(waiting[-1], future.result())
         for future in running:
             future.cancel()
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from gramlet.runtime.corpora.corpus import starts_of
-from gramlet.runtime.engine.chain import Chain
+from gramlet.runtime.engine.chain import Chain, Stop
 from gramlet.runtime.metrics.scores import Scorer
 from gramlet.runtime.training.job import TRACED_SCORES, Checkpoint, Job, Step, Sweep
 
@@ -17,15 +17,16 @@ def advance(
     number: int,
     checkpoint: Checkpoint | None,
     seconds: float,
-    stop: Callable[[], bool] | None = None,
+    stop: Stop = None,
     observe: Callable[[Sweep], None] | None = None,
 ) -> Step:
     """Take chain `number` on from `checkpoint`, or from the start, for about `seconds`.
 
-    How a chain's sweeps are divided into steps has no effect on the result.
+    How a chain's sweeps are divided into steps has no effect on the result. If `stop` turns true
+    before a new chain has its first analyses, this raises InterruptedError.
     """
     settings = job.settings
-    chain = _chain(job, number, checkpoint)
+    chain = _chain(job, number, checkpoint, stop)
     log_probability = checkpoint.log_probability if checkpoint else -math.inf
     votes, kept = np.zeros(len(job.text.codes), np.uint32), 0
     if checkpoint and chain.sweeps > settings.burn_in:  # an extended run may have moved it
@@ -57,13 +58,13 @@ def advance(
     return Step(reached, sweeps, samples)
 
 
-def _chain(job: Job, number: int, checkpoint: Checkpoint | None) -> Chain:
+def _chain(job: Job, number: int, checkpoint: Checkpoint | None, stop: Stop) -> Chain:
     settings = job.settings
     if checkpoint:
         return Chain.restore(job.tables, checkpoint.state, relabel=settings.relabel)
     seed = settings.chain_seed(number)
     return Chain.start(
-        job.tables, job.utterances, seed, init=settings.init, relabel=settings.relabel
+        job.tables, job.utterances, seed, init=settings.init, relabel=settings.relabel, stop=stop
     )
 
 

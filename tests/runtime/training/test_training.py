@@ -1,6 +1,7 @@
 import os
 import pickle
 import signal
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -11,6 +12,7 @@ from gramlet.data.generators.child_directed import sample
 import gramlet
 from gramlet import GramletError
 from gramlet.runtime.corpora.segmentation import Segmentation
+from gramlet.runtime.engine.chain import Chain
 from gramlet.runtime.training.settings import Settings
 
 LINES = sample().splitlines()[:150]
@@ -92,6 +94,19 @@ def test_a_stopped_run_keeps_its_work_and_resumes(manner):
     assert not stopped.finished and 5 <= stopped.outcome.sweeps[0] < 200
     assert len((stopped.path / "segmentation.txt").read_text().splitlines()) == len(LINES)
     assert results(gramlet.resume(stopped.path)) == results(fit(chains=1, sweeps=200))
+
+
+def test_ctrl_c_while_a_chain_starts_leaves_a_run_to_resume(tmp_path, monkeypatch):
+    def start(*arguments, stop, **options):
+        os.kill(os.getpid(), signal.SIGINT)
+        while not stop():
+            time.sleep(0.01)
+        raise InterruptedError
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Chain, "start", start)
+        fit(output=tmp_path, jobs=1)
+    assert results(gramlet.resume(tmp_path)) == results(fit())
 
 
 def test_a_failing_callback_loses_no_work(tmp_path):
