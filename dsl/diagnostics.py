@@ -24,7 +24,10 @@ def read_text(path: Path) -> str:
         text, _ = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise GramletError(f"{path}:{line}: this is not UTF-8 text; save it as UTF-8") from None
+        raise GramletError(
+            f"{path}:{line}: this is not UTF-8 text; save it as UTF-8. A grammar in another "
+            "encoding can also be compiled first, with `gramlet compile --encoding NAME`"
+        ) from None
     if "\0" in text:
         raise GramletError(f"{path}: this is not text; if it is, save it as UTF-8")
     return text

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from gramlet.dsl import library
 from gramlet.dsl.compiler import Compilation, compile_source
 from gramlet.dsl.diagnostics import Source, did_you_mean, render
+from gramlet.runtime.files.text import read_lines
 from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.tables.grammar import Grammar
 
@@ -27,6 +28,7 @@ def compile(
     source: GrammarSource,
     *,
     set: Mapping[str, object] | None = None,
+    encoding: str | None = None,
     warn: Callable[[str], object] | None = None,
 ) -> "Grammar | Inventory":
     """Compile a file (.ag, .lt or .npz), a grammar of the library, or a grammar's text.
@@ -37,10 +39,12 @@ def compile(
         A path, a library name such as "colloc-syll", or the text itself.
     set
         Values for the grammar's params: numbers, strings, lists, or "@FILE" for an item a line.
+    encoding
+        Of the file, if it is not UTF-8 and has no byte-order mark. What it imports is UTF-8.
     warn
         Takes the text of the warnings, if there are any. By default they are a `GrammarWarning`.
     """
-    compiled = compilation(source, set)
+    compiled = compilation(source, set, encoding)
     if compiled.warnings and warn:
         warn(render(compiled.warnings))
     elif compiled.warnings:
@@ -48,19 +52,27 @@ def compile(
     return compiled.grammar
 
 
-def compilation(source: GrammarSource, settings: Mapping[str, object] | None = None) -> Compilation:
+def compilation(
+    source: GrammarSource, settings: Mapping[str, object] | None = None, encoding: str | None = None
+) -> Compilation:
     """As `compile`, with the warnings and the inline tests as values."""
     if isinstance(source, str) and _is_text(source):
         name = "<grammar>.lt" if _is_py_cfg(source) else "<grammar>"
         return compile_source(Source(name, source.removeprefix("\ufeff")), settings)
     path = locate(source)
     if path.suffix.lower() != ".npz":
-        return compile_source(Source.read(path), settings)
+        return compile_source(_read(path, encoding), settings)
     if settings:
         raise GramletError(f"{path} is already compiled, so --set cannot change it; use its source")
     from gramlet.runtime.tables.storage import load_grammar
 
     return Compilation(load_grammar(path))
+
+
+def _read(path: Path, encoding: str | None) -> Source:
+    if encoding is None:
+        return Source.read(path)
+    return Source(str(path), "".join(f"{line}\n" for line in read_lines(path, encoding)), path)
 
 
 def locate(source: GrammarSource) -> Path:

@@ -23,7 +23,7 @@ from gramlet.runtime.models.scratch import Scratch
 from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.tables.grammar import Grammar
 from gramlet.runtime.training.driver import CHECKPOINT_SECONDS, Driver, Observer
-from gramlet.runtime.training.settings import Settings
+from gramlet.runtime.training.settings import SWEEPS, Settings, default_sweeps
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def fit(
     corpus: Source,
     output: Location | None = None,
     *,
-    sweeps: int = 1000,
+    sweeps: int | None = None,
     burn_in: int | None = None,
     thin: int | None = None,
     chains: int = 4,
@@ -86,8 +86,8 @@ def fit(
     After that or Ctrl-C, the model holds what was learned so far and is not `finished`.
     """
     learner = preparation.adaptor_grammar(grammar, set)
-    schedule = (sweeps, burn_in, thin, chains, seed, init, relabel, anneal, anneal_sweeps)
-    settings = Settings.of(*schedule, threshold)
+    schedule = (burn_in, thin, chains, seed, init, relabel, anneal, anneal_sweeps, threshold)
+    settings = Settings.of(SWEEPS if sweeps is None else sweeps, *schedule)
     running = _Running(jobs, callback, progress, checkpoint_every, samples)
     reading = Reading(format, units, encoding, boundary, ignore, speakers)  # type: ignore[arg-type]
     scratch = Scratch() if output is None else None
@@ -99,6 +99,8 @@ def fit(
     learner = preparation.with_segments(learner, segment)
     opened = open_source(corpus, reading, units=learner.units)
     text = corpus_of(opened, learner, gold)
+    if sweeps is burn_in is thin is anneal_sweeps is None:
+        settings = Settings.of(default_sweeps(len(text.units)), *schedule)
     tables, lines = preparation.bound(learner, text, skip=skip_unparsable)
     manifest = {
         "inputs": preparation.inputs(grammar, opened, text, gold),

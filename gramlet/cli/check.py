@@ -38,10 +38,10 @@ def command(
     set
         NAME=VALUE or NAME=@FILE for a param. Repeatable.
     """
-    status = 0
+    status, encoding = 0, grammar_encoding(corpus, reading)
     for name in (grammar, *more):
         try:
-            compiled = compile(name, set=assignments(set), warn=say)
+            compiled = compile(name, set=assignments(set), encoding=encoding, warn=say)
             print(f"{name}: ok, {_summary(compiled)}")
             if corpus:
                 _check_corpus(compiled, corpus, reading or CorpusOptions())
@@ -49,6 +49,11 @@ def command(
             say(error.report())
             status = 1
     return status
+
+
+def grammar_encoding(corpus: str | None, reading: CorpusOptions | None) -> str | None:
+    """--encoding is for the corpus or, if there is none, for the grammar."""
+    return reading.encoding if reading and not corpus else None
 
 
 def say(message: str) -> None:

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from gramlet.api.grammars import compile
-from gramlet.cli.check import say
+from gramlet.cli.check import grammar_encoding, say
 from gramlet.cli.options import DASH, FLAG, CorpusOptions, Repeated, assignments
 from gramlet.dsl.pycfg.converter import write_ag
 from gramlet.dsl.pycfg.writer import matching_options, write_lt
@@ -53,7 +53,8 @@ def command(
     force
         Replace the output file even if it holds something else.
     """
-    compiled = compile(grammar, set=assignments(set), warn=say)
+    encoding = grammar_encoding(corpus, reading)
+    compiled = compile(grammar, set=assignments(set), encoding=encoding, warn=say)
     emit = emit or _BY_SUFFIX.get(Path(output or "").suffix, "tables")
     if emit == "tables":
         if corpus:

@@ -88,7 +88,8 @@ def command(
     output
         The folder for the results and the model.
     sweeps
-        Passes over the corpus, for each chain. Default: 1000, or 60 for CCG.
+        Passes over the corpus, for each chain. Default: 1000, falling to 200 for a large corpus;
+        60 for CCG.
     chains
         Independent chains. They all vote.
     seed

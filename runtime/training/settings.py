@@ -10,6 +10,12 @@ import numpy as np
 from gramlet.runtime.tables.errors import GramletError
 
 MOST_CHAINS = 1000
+SWEEPS = 1000
+
+
+def default_sweeps(units: int) -> int:
+    """A sweep of a large corpus makes more moves, so it gets fewer: about the same work in all."""
+    return min(max(round(SWEEPS * 100_000 // max(units, 1), -1), 200), SWEEPS)
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,7 @@ class Settings:
     @classmethod
     def of(
         cls,
-        sweeps: int = 1000,
+        sweeps: int = SWEEPS,
         burn_in: int | None = None,
         thin: int | None = None,
         chains: int = 4,
