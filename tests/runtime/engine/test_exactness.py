@@ -17,8 +17,8 @@ LEFT = """
 """
 
 
-def distance(text, lines, discount, relabel, concentration=1.0, sweeps=100_000):
-    tables = tables_of(text, PitmanYor(discount, concentration))
+def distance(text, lines, discount, relabel, sweeps=100_000):
+    tables = tables_of(text, PitmanYor(discount, 1.0))
     word = tables.symbols.index("Word")
     chain = Chain.start(tables, utterances_of(tables, lines), seed=0, relabel=relabel)
     seen = Counter()
@@ -54,10 +54,11 @@ def test_samples_follow_the_posterior(text, lines, discount, relabel):
     assert found < 0.04
 
 
-@pytest.mark.parametrize(("text", "line"), [(UNIGRAM, "abaab"), (COLLOC, "abaab")])
-def test_resampling_a_line_in_windows_is_exact(text, line, monkeypatch):
-    monkeypatch.setattr(chain_module, "WINDOW", 3)
-    # Windows this narrow make tiny moves; a high concentration keeps the modes within their reach.
-    found = distance(text, [line], 0.3, relabel=True, concentration=5.0)
+@pytest.mark.parametrize("item", ["Item -> Word", "@Item -> Word | Word Word"])
+def test_resampling_a_line_in_windows_is_exact(item, monkeypatch):
+    """Items fit the windows. Longer ones move too seldom for 100,000 sweeps to show a bias."""
+    monkeypatch.setattr(chain_module, "WINDOW", 4)
+    text = f"S -> Item | Item S; {item}; @Word -> Letter | Letter Letter; Letter -> a | b"
+    found = distance(text, ["ababaab"], 0.3, relabel=True)
     print(f"total variation {found:.4f}")
     assert found < 0.04
