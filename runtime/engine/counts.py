@@ -41,6 +41,8 @@ NODE = record(
     left="i4",
     right="i4",
 )
+# Of a catalogue's strings: the longest, and a bit for the first six bits of each one's key.
+CATALOGUE = record(longest="i8", sieve="u8")
 USE = record(nodes="i8", items="i8", choices="i8")
 
 
@@ -53,7 +55,7 @@ class Counts(NamedTuple):
     urns: Buffer
     choices: Buffer
     buckets: Buffer  # the hash table of choices
-    longest: Buffer  # per catalogue, its longest string
+    catalogues: Buffer
     use: Buffer
 
 

@@ -1,12 +1,14 @@
 """The order in which a sweep visits nodes."""
 
 from gramlet.runtime.engine.counts import Counts
-from gramlet.runtime.engine.native.buffers import Buffer, clear, prefetch
+from gramlet.runtime.engine.native.buffers import Buffer, Record, clear, prefetch
 from gramlet.runtime.engine.native.jit import entry, inline, kernel
 from gramlet.runtime.engine.native.random import shuffle
 from gramlet.runtime.engine.planning.program import Program
+from gramlet.runtime.engine.snapshot import Snapshot
 
 _BATCH = 4096  # nodes that are sorted together
+_MANY_STEPS = 20_000  # so many plans do not stay in the cache
 _LENGTHS = 64  # that the sort tells apart
 
 
@@ -61,16 +63,44 @@ def _sort_by_length(counts: Counts, queue: Buffer, first: int, end: int, spare: 
 
 
 @inline
-def look_ahead(counts: Counts, queue: Buffer, done: int, size: int) -> None:
+def look_ahead(
+    program: Program, counts: Counts, snapshot: Snapshot, queue: Buffer, done: int, size: int
+) -> None:
     """The queue jumps about in memory, so fetch what the next nodes need, a link at a time."""
-    prefetch(counts.nodes, queue[min(done + 3, size - 1)])
-    soon, following = (
-        counts.nodes[queue[min(done + 2, size - 1)]],
-        counts.nodes[queue[min(done + 1, size - 1)]],
-    )
+    prefetch(counts.nodes, queue[min(done + 5, size - 1)])
+    soon, following = _ahead(counts, queue, done + 2, size), _ahead(counts, queue, done + 1, size)
     prefetch(counts.items, soon.first_item)
     prefetch(counts.items, soon.end_item - 1)
     prefetch(counts.text, soon.start)
     prefetch(counts.text, soon.start + soon.length - 1)
     for back in range(1, 7):
         prefetch(counts.nodes, max(~counts.items[max(following.end_item - back, 0)], 0))
+    if program.steps.size > _MANY_STEPS:
+        _look_ahead_at_plans(program, counts, snapshot, queue, done, size)
+
+
+@inline
+def _ahead(counts: Counts, queue: Buffer, place: int, size: int) -> Record:
+    return counts.nodes[queue[min(place, size - 1)]]
+
+
+@inline
+def _look_ahead_at_plans(
+    program: Program, counts: Counts, snapshot: Snapshot, queue: Buffer, done: int, size: int
+) -> None:
+    prefetch(program.symbols, _ahead(counts, queue, done + 4, size).symbol)
+    plan = program.symbols[_ahead(counts, queue, done + 3, size).symbol]
+    for index in range(plan.first_step, plan.end_step, 4):
+        prefetch(program.steps, index)
+    plan = program.symbols[_ahead(counts, queue, done + 2, size).symbol]
+    for index in range(plan.first_step, plan.end_step):
+        prefetch(program.slots, program.steps[index].slot)
+        prefetch(snapshot.chart.places, program.steps[index].slot)
+        prefetch(snapshot.targets, program.steps[index].slot)
+    plan = program.symbols[_ahead(counts, queue, done + 1, size).symbol]
+    for index in range(plan.first_step, plan.end_step):
+        slot = program.slots[program.steps[index].slot]
+        prefetch(program.terms, slot.first_term)
+        prefetch(snapshot.chart.weights, slot.first_term)
+        prefetch(counts.urns, slot.urn)
+        prefetch(counts.longest, slot.catalogue)

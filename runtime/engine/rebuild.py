@@ -14,7 +14,7 @@ from gramlet.runtime.engine.counts import Counts, add_node, count_choice, seat
 from gramlet.runtime.engine.native.buffers import Buffer, buffer, clear, with_room, zeros
 from gramlet.runtime.engine.native.jit import entry, kernel
 from gramlet.runtime.engine.planning.program import Planner, Program
-from gramlet.runtime.engine.strings import find_choice, key_of, rehashed
+from gramlet.runtime.engine.strings import find_choice, key_of, list_string, rehashed
 
 _FROZEN = 2.0**200  # pseudo-counts so large that no count moves them
 
@@ -44,8 +44,10 @@ def empty_counts(planner: Planner, text: np.ndarray) -> Counts:
             spelling = tables.rule_choice[slot.spellings] + 1
             choices["slot"][spelling], choices["item"][spelling] = slot.number, slot.spellings
     nodes, items, use = zeros(0, records.NODE), zeros(0, "i4"), zeros(1, records.USE)
-    longest = zeros(planner.catalogues, "i8")
-    return Counts(buffer(text, np.int32), nodes, items, urns, choices, zeros(1, "i4"), longest, use)
+    catalogues = zeros(planner.catalogues, records.CATALOGUE)
+    return Counts(
+        buffer(text, np.int32), nodes, items, urns, choices, zeros(1, "i4"), catalogues, use
+    )
 
 
 def rebuilt(
@@ -115,14 +117,14 @@ def _forget(program: Program, counts: Counts) -> None:
             counts.choices[urn.opening].prior = urn.prior
     for choice in range(counts.use[0].choices):
         counts.choices[choice].count = 0
-    clear(counts.longest, 0, counts.longest.size)
+    clear(counts.catalogues, 0, counts.catalogues.size)
     for number in range(program.rules.size):
         rule = program.rules[number]
         if rule.length:
             spelling = counts.choices[rule.choice]
             catalogue = program.slots[spelling.slot].catalogue
             spelling.key = key_of(catalogue, program.children, rule.first_child, rule.end_child)
-            counts.longest[catalogue] = max(counts.longest[catalogue], rule.length)
+            list_string(counts.catalogues[catalogue], spelling.key, rule.length)
 
 
 @entry

@@ -48,7 +48,7 @@ def resample_queue(sampler: Sampler, queue: Buffer, done: int, size: int) -> int
     """
     work = 0
     while done < size and work < _PAUSE:
-        look_ahead(sampler.counts, queue, done, size)
+        look_ahead(sampler.program, sampler.counts, sampler.snapshot, queue, done, size)
         node = sampler.counts.nodes[queue[done]]
         plan = sampler.program.symbols[node.symbol]
         if not (

@@ -22,7 +22,7 @@ from gramlet.runtime.engine.native.jit import inline, kernel, rarely
 from gramlet.runtime.engine.planning.program import Program
 from gramlet.runtime.engine.planning.slots import BRANCHING, NONE
 from gramlet.runtime.engine.scaling import fill_scaled
-from gramlet.runtime.engine.strings import bucket_of, empty_key, longer_key
+from gramlet.runtime.engine.strings import empty_key, longer_key, sifted_bucket
 
 # Where a slot's strings go in the chart. All zero outside the plan, so that they go nowhere.
 TARGET = record(origin="i8", stride="i8", share="f8")
@@ -114,13 +114,14 @@ def _look_up_spans(counts: Counts, snapshot: Snapshot, catalogue: int, offset: i
     Whether a span is known cannot be predicted, so nothing here branches on it: every candidate is
     written to a queue, whose end moves on only if its bucket had a choice.
     """
-    length, longest = snapshot.chart.extent[0].length, counts.longest[catalogue]
+    length = snapshot.chart.extent[0].length
+    longest, sieve = counts.catalogues[catalogue].longest, counts.catalogues[catalogue].sieve
     queued = 0
     for start in range(length):
         key = empty_key(catalogue)
         for end in range(start + 1, min(start + longest, length) + 1):
             key = longer_key(key, counts.text[offset + end - 1])
-            choice = counts.buckets[bucket_of(counts.buckets, key)]
+            choice = counts.buckets[sifted_bucket(counts.buckets, sieve, key)]
             candidate = snapshot.candidates[queued]
             candidate.key, candidate.choice, candidate.start, candidate.end = (
                 key,

@@ -8,7 +8,7 @@ finds a string for all of them and for no others.
 import numpy as np
 
 from gramlet.runtime.engine.counts import Counts
-from gramlet.runtime.engine.native.buffers import Buffer, clear, zeros
+from gramlet.runtime.engine.native.buffers import Buffer, Record, clear, zeros
 from gramlet.runtime.engine.native.jit import entry, inline, kernel
 
 _SPARSENESS = 6  # buckets per string, at least: most look-ups should end at an empty one
@@ -39,6 +39,19 @@ def bucket_of(buckets: Buffer, key: np.uint64) -> int:
 
 
 @inline
+def list_string(catalogue: Record, key: np.uint64, length: int) -> None:
+    catalogue.longest = max(catalogue.longest, length)
+    catalogue.sieve |= np.uint64(1) << (key >> np.uint64(58))
+
+
+@inline
+def sifted_bucket(buckets: Buffer, sieve: np.uint64, key: np.uint64) -> int:
+    """The bucket of `key`, or bucket 0 if the sieve rules it out. A catalogue of a few strings,
+    as CCG has thousands of, then seldom waits for memory."""
+    return bucket_of(buckets, key) & -int(np.int64(sieve >> (key >> np.uint64(58))) & 1)
+
+
+@inline
 def known_choice(counts: Counts, slot: int, key: np.uint64) -> int:
     """The choice of `slot` for a string, or 0."""
     choice = counts.buckets[bucket_of(counts.buckets, key)]
@@ -60,7 +73,7 @@ def find_choice(counts: Counts, slots: Buffer, slot: int, start: int, end: int) 
         dish.count, dish.prior, dish.item = 0, 0, 0
         dish.urn, dish.slot, dish.key = slots[slot].urn, slot, key
         _link(counts, choice)
-        counts.longest[catalogue] = max(counts.longest[catalogue], end - start)
+        list_string(counts.catalogues[catalogue], key, end - start)
     return choice
 
 

@@ -84,7 +84,7 @@ def scaling():
             rows = list(dict.fromkeys(LANGUAGES["harmonic"](2 * size, seed=1)))[:size]
             write_table(table, ("word", "lf", "morphemes"), rows)
             show(f"{size:,} distinct words, belief", *command(*run, "--learner", "belief"))
-            show(f"{size:,} distinct words, sampler, 1 chain", *command(*run, "--chains", 1))
+            show(f"{size:,} distinct words, sampler", *command(*run, "--jobs", 1))
 
 
 if __name__ == "__main__":
