@@ -103,4 +103,4 @@ def _look_ahead_at_plans(
         prefetch(program.terms, slot.first_term)
         prefetch(snapshot.chart.weights, slot.first_term)
         prefetch(counts.urns, slot.urn)
-        prefetch(counts.longest, slot.catalogue)
+        prefetch(counts.catalogues, slot.catalogue)
