@@ -93,11 +93,11 @@ WORKLOADS = {
     "function-words": Workload("function-words", brent, 5),
     "georgian-5000": Workload("prefix-stem-suffix", lambda: georgian(5000), 10),
     "left-recursive": Workload(LEFT_RECURSIVE, brent, 20),
-    "topical": Workload(TOPICAL, lambda: tagged(340), 3),
     "chinese-short": Workload("colloc", lambda: chinese(longest=60), 10),
     "lines-of-100": Workload("unigram", lambda: joined(100, lines=200), 6),
     "200-lines": Workload("colloc", lambda: brent()[:200], 300),
-    # py-cfg underflows on these four, or takes minutes a sweep.
+    # py-cfg underflows on these, or is so slow that it would flatter the mean.
+    "topical": Workload(TOPICAL, lambda: tagged(340), 3, in_mean=False),
     "chinese": Workload("colloc", chinese, 20, in_mean=False),
     "lines-of-300": Workload("unigram", lambda: joined(300), 50, in_mean=False),
     "lines-of-1000": Workload("unigram", lambda: joined(1000), 50, in_mean=False),
