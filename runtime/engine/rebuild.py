@@ -60,9 +60,11 @@ def rebuilt(
         items=with_room(counts.items, draft + forest.used_items),
         choices=with_room(counts.choices, given + forest.used_nodes - utterances, given),
     )
+    listed = int(counts.use["choices"][0])  # in the sweep just made, if any
     counts.use[0] = (0, draft, given)
     _copy_analyses(program, counts, forest, utterances)
-    counts = rehashed(counts, given + int(counts.use["nodes"][0]) - utterances)
+    most = given + int(counts.use["nodes"][0]) - utterances  # if no two tables share a dish
+    counts = rehashed(counts, min(most, listed or most))
     _serve_tables(program, counts, utterances)
     return counts
 
