@@ -209,29 +209,42 @@ def propose(
                 ratio = _times(ratio, now / chart.weights[number])
                 count_choice(counts, choice, 1)
                 items[draft], draft = rule, draft + 1
-        else:
+        elif program.slots[slot].kind == SPELLED:
             choice = find_choice(counts, program.slots, slot, offset + start, offset + end)
-            chosen = counts.choices[choice]
-            if program.slots[slot].kind == SPELLED:
-                now = as_scaled(chart, tempered(snapshot, probability(counts, choice)), start, end)
-                count_choice(counts, choice, 1)
-                items[draft], draft = chosen.item, draft + 1
-            else:
-                cached, opening = _dish_and_opening(counts, chosen)
-                joining, opening = _join_and_open(
-                    program, snapshot, slot, start, end, cached, opening
-                )
-                now = joining + opening
-                point = uniform(random) * now
-                if point < joining:
-                    table = table_at(counts, chosen, point / joining)
-                    items[draft], draft = ~table, draft + 1
-                else:
-                    adaptor = program.slots[slot]
-                    table = add_node(counts, adaptor.symbol, offset + start, end - start)
-                    counts.nodes[table].dish = choice
-                    depth = push(agenda, depth, ~table, draft, 0)
-                    depth = push(agenda, depth, program.terms[adaptor.first_term].left, start, end)
-                seat(counts, table, 1)
+            now = as_scaled(chart, tempered(snapshot, probability(counts, choice)), start, end)
             ratio = _times(ratio, now / cell(chart, slot, start, end))
+            count_choice(counts, choice, 1)
+            items[draft], draft = counts.choices[choice].item, draft + 1
+        else:
+            table, now = _draw_table(program, counts, snapshot, random, slot, offset, start, end)
+            ratio = _times(ratio, now / cell(chart, slot, start, end))
+            if seat(counts, table, 1):  # it is new, so its label is drawn next
+                body = program.terms[program.slots[slot].first_term].left
+                depth = push(agenda, push(agenda, depth, ~table, draft, 0), body, start, end)
+            else:
+                items[draft], draft = ~table, draft + 1
     return draft, ratio
+
+
+@inline
+def _draw_table(
+    program: Program,
+    counts: Counts,
+    snapshot: Snapshot,
+    random: Buffer,
+    slot: int,
+    offset: int,
+    start: int,
+    end: int,
+) -> tuple[int, float]:
+    """An old or a new table for a span, by the counts of this moment; and the weight of all."""
+    choice = find_choice(counts, program.slots, slot, offset + start, offset + end)
+    dish = counts.choices[choice]
+    cached, opening = _dish_and_opening(counts, dish)
+    joining, opening = _join_and_open(program, snapshot, slot, start, end, cached, opening)
+    point = uniform(random) * (joining + opening)
+    if point < joining:
+        return table_at(counts, dish, point / joining), joining + opening
+    table = add_node(counts, program.slots[slot].symbol, offset + start, end - start)
+    counts.nodes[table].dish = choice
+    return table, joining + opening
