@@ -56,6 +56,7 @@ class Counts(NamedTuple):
     choices: Buffer
     buckets: Buffer  # the hash table of choices
     catalogues: Buffer
+    prefixes: Buffer  # flags, by key: a longer string may begin so
     use: Buffer
 
 

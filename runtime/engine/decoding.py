@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramlet.runtime.engine.chart import as_scaled, cell, lay_out, split_weight, splits
+from gramlet.runtime.engine.chart import as_scaled, cell, choose_term, lay_out, split_weight, splits
 from gramlet.runtime.engine.counts import Counts, probability, table_at
 from gramlet.runtime.engine.native.buffers import Buffer, Record, clear, record, zeros
 from gramlet.runtime.engine.native.jit import entry, kernel
@@ -14,7 +14,7 @@ from gramlet.runtime.engine.planning.program import Program
 from gramlet.runtime.engine.planning.slots import BRANCHING, NONE, SPELLED
 from gramlet.runtime.engine.proposal import pop, push
 from gramlet.runtime.engine.reading import OPENED, mark_cuts
-from gramlet.runtime.engine.snapshot import Snapshot, choose_term, inside
+from gramlet.runtime.engine.snapshot import Snapshot, inside
 from gramlet.runtime.engine.strings import key_of, known_choice
 
 OPTION = record(middle="i8", weight="f8")
@@ -140,17 +140,9 @@ def decode(decoder: Decoder, utterance: int, best: bool | None) -> int:
 def list_splits(decoder: Decoder, number: int, start: int, end: int, options: Buffer) -> int:
     """Write the ways in which a term covers a span, with their weights. Returns how many."""
     chart, term = decoder.snapshot.chart, decoder.program.terms[number]
-    if term.right == NONE:
-        options[0].middle, options[0].weight = (
-            end,
-            chart.weights[number] * cell(chart, term.left, start, end),
-        )
-        return 1
     count = 0
-    for middle in splits(chart, term, start, end, end):
-        options[count].middle = middle
-        options[count].weight = chart.weights[number] * split_weight(
-            chart, term, start, middle, end
-        )
+    for middle in splits(chart, term, start, end):
+        below = split_weight(chart, term, start, middle, end)
+        options[count].middle, options[count].weight = middle, chart.weights[number] * below
         count += 1
     return count

@@ -5,10 +5,10 @@ Where `best` is not None, a cell takes the maximum of its parts instead of their
 
 from typing import NamedTuple
 
-from gramlet.runtime.engine.chart import Chart, row_of
+from gramlet.runtime.engine.chart import Chart, index_of
 from gramlet.runtime.engine.native.buffers import Buffer, Record
 from gramlet.runtime.engine.native.jit import inline, kernel
-from gramlet.runtime.engine.native.lanes import LANES, Lanes, combine, load, multiply, spread, store
+from gramlet.runtime.engine.native.lanes import LANES, Lanes, add_product, load, spread, store
 from gramlet.runtime.engine.planning.order import ALL_ENDS, ALL_STARTS
 from gramlet.runtime.engine.planning.program import Program
 from gramlet.runtime.engine.planning.slots import NONE
@@ -32,7 +32,7 @@ def fill(program: Program, chart: Chart, plan: Record, best: bool | None) -> Non
         index = end
 
 
-@kernel
+@inline
 def fill_rows(
     program: Program,
     chart: Chart,
@@ -69,14 +69,15 @@ def _add_unary(
     end_row: int,
     best: bool | None,
 ) -> None:
-    cells, target, child = chart.cells, _rows_of(chart, slot), _rows_of(chart, term.left)
-    last, lowest = _blocks(chart, slot, first_row + child.shortest, end_row - 1 + child.longest)
+    cells, child = chart.cells, chart.places[term.left]
+    shortest, longest = child.shortest, child.longest
+    last, lowest = _blocks(chart, slot, first_row + shortest, end_row - 1 + longest)
     while last >= lowest:
-        first = last - LANES + 1
-        start, top = min(end_row - 1, last - child.shortest), max(first_row, first - child.longest)
+        target, below = _block(chart, slot, last), _block(chart, term.left, last)
+        start, top = min(end_row - 1, last - shortest), max(first_row, last - LANES + 1 - longest)
         while start >= top:
-            below = load(cells, child.origin + start * child.stride + first)
-            _add_block(cells, target.origin + start * target.stride + first, weight, below, best)
+            row = start * LANES
+            _add_block(cells, target + row, weight, load(cells, below + row), best)
             start -= 1
         last -= LANES
 
@@ -91,38 +92,43 @@ def _add_binary(
     end_row: int,
     best: bool | None,
 ) -> None:
-    cells, target = chart.cells, _rows_of(chart, slot)
-    left, right = _rows_of(chart, term.left), _rows_of(chart, term.right)
+    cells, left, right = chart.cells, _copy_of(chart, term.left), _copy_of(chart, term.right)
     shortest, longest = left.shortest + right.shortest, left.longest + right.longest
     last, lowest = _blocks(chart, slot, first_row + shortest, end_row - 1 + longest)
     while last >= lowest:
         first = last - LANES + 1
+        target, rests = _block(chart, slot, last), _block(chart, term.right, last)
         start, top = min(end_row - 1, last - shortest), max(first_row, first - longest)
         while start >= top:
             middle = min(start + left.longest, last - right.shortest)
-            earliest = max(start + left.shortest, first - right.longest)
-            left_row, total = left.origin + start * left.stride, spread(0.0)
+            earliest, total = max(start + left.shortest, first - right.longest), spread(0.0)
             while middle >= earliest:
-                rest = load(cells, right.origin + middle * right.stride + first)
-                total = combine(total, multiply(spread(cells[left_row + middle]), rest), best)
+                before = cells[chart.columns[left.columns + middle] + start * LANES]
+                rest = load(cells, rests + middle * LANES)
+                total = add_product(total, spread(before), rest, best)
                 middle -= 1
-            _add_block(cells, target.origin + start * target.stride + first, weight, total, best)
+            _add_block(cells, target + start * LANES, weight, total, best)
             start -= 1
         last -= LANES
 
 
-class _Rows(NamedTuple):
-    origin: int
-    stride: int
+class _Place(NamedTuple):
+    columns: int
     shortest: int
     longest: int
 
 
 @inline
-def _rows_of(chart: Chart, slot: int) -> _Rows:
-    """A copy of a slot's place, which stays in registers while cells are written."""
+def _copy_of(chart: Chart, slot: int) -> _Place:
+    """A slot's place as values, which stay in registers while cells are written."""
     place = chart.places[slot]
-    return _Rows(place.origin, place.stride, place.shortest, place.longest)
+    return _Place(place.columns, place.shortest, place.longest)
+
+
+@inline
+def _block(chart: Chart, slot: int, last: int) -> int:
+    """Where row 0 would begin in the block whose last end is `last`."""
+    return index_of(chart, slot, 0, last) - LANES + 1
 
 
 @inline
@@ -141,7 +147,7 @@ def _block_end(chart: Chart, end: int) -> int:
 
 @inline
 def _add_block(cells: Buffer, first: int, weight: float, values: Lanes, best: bool | None) -> None:
-    store(cells, first, combine(load(cells, first), multiply(spread(weight), values), best))
+    store(cells, first, add_product(load(cells, first), spread(weight), values, best))
 
 
 @kernel
@@ -174,17 +180,16 @@ def _extend_column(
     best: bool | None,
 ) -> None:
     """Add to a slot what a term makes of its left child's cells that end at `middle`."""
-    cells, target, left = chart.cells, _rows_of(chart, slot), _rows_of(chart, term.left)
+    cells, left = chart.cells, index_of(chart, term.left, 0, middle)
     if term.right == NONE:
+        target = index_of(chart, slot, 0, middle)
         for start in starts:
-            here = target.origin + start * target.stride + middle
-            cells[here] = combine(
-                cells[here], weight * cells[left.origin + start * left.stride + middle], best
-            )
+            here = target + start * LANES
+            cells[here] = add_product(cells[here], weight, cells[left + start * LANES], best)
         return
     for last in range(_block_end(chart, middle + chart.places[term.right].longest), middle, -LANES):
-        first = last - LANES + 1
-        rest = load(cells, row_of(chart, term.right, middle) + first)
+        target = _block(chart, slot, last)
+        rest = load(cells, _block(chart, term.right, last) + middle * LANES)
         for start in starts:
-            before = weight * cells[left.origin + start * left.stride + middle]
-            _add_block(cells, target.origin + start * target.stride + first, before, rest, best)
+            row = start * LANES
+            _add_block(cells, target + row, weight * cells[left + row], rest, best)

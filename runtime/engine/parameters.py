@@ -54,12 +54,13 @@ def families_of(planner: Planner, state: ChainState | None) -> Buffer:
     return families
 
 
+@entry
 def give_to_urns(families: Buffer, urns: Buffer) -> None:
-    """Copy each family's parameters to its restaurants, which are the last of the urns."""
-    sizes = families["end_urn"] - families["first_urn"]
-    restaurants = slice(len(urns) - sizes.sum(), None)
-    urns["prior"][restaurants] = families["concentration"].repeat(sizes)
-    urns["discount"][restaurants] = families["discount"].repeat(sizes)
+    """Copy each family's parameters to its restaurants."""
+    for number in range(families.size):
+        family = families[number]
+        for urn in range(family.first_urn, family.end_urn):
+            urns[urn].prior, urns[urn].discount = family.concentration, family.discount
 
 
 @kernel

@@ -13,7 +13,7 @@ would see if it were drawn; they are noted, and compared once the chart is fille
 import math
 from typing import NamedTuple
 
-from gramlet.runtime.engine.chart import as_scaled, cell
+from gramlet.runtime.engine.chart import as_scaled, cell, choose_term
 from gramlet.runtime.engine.counts import (
     Counts,
     add_node,
@@ -24,11 +24,11 @@ from gramlet.runtime.engine.counts import (
     weight,
 )
 from gramlet.runtime.engine.native.buffers import Buffer, Record, record, zeros
-from gramlet.runtime.engine.native.jit import inline, kernel, rarely
+from gramlet.runtime.engine.native.jit import inline, rarely
 from gramlet.runtime.engine.native.random import uniform
 from gramlet.runtime.engine.planning.program import Program
 from gramlet.runtime.engine.planning.slots import BRANCHING, NONE, SPELLED
-from gramlet.runtime.engine.snapshot import Snapshot, choose_term, tempered
+from gramlet.runtime.engine.snapshot import Snapshot, tempered
 from gramlet.runtime.engine.strings import find_choice
 
 TASK = record(slot="i4", start="i4", end="i4")
@@ -94,7 +94,7 @@ def _join_and_open(
     )
 
 
-@kernel
+@inline
 def recount(
     program: Program,
     counts: Counts,
@@ -170,7 +170,7 @@ def keep_label(counts: Counts, node: int, first: int, end: int) -> None:
     counts.nodes[node].end_item = counts.use[0].items = used + end - first
 
 
-@kernel
+@inline
 def propose(
     program: Program,
     counts: Counts,

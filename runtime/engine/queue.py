@@ -96,7 +96,7 @@ def _look_ahead_at_plans(
     for index in range(plan.first_step, plan.end_step):
         prefetch(program.slots, program.steps[index].slot)
         prefetch(snapshot.chart.places, program.steps[index].slot)
-        prefetch(snapshot.targets, program.steps[index].slot)
+        prefetch(snapshot.shares, program.steps[index].slot)
     plan = program.symbols[_ahead(counts, queue, done + 1, size).symbol]
     for index in range(plan.first_step, plan.end_step):
         slot = program.slots[program.steps[index].slot]

@@ -14,7 +14,7 @@ from gramlet.runtime.engine.counts import Counts, add_node, count_choice, seat
 from gramlet.runtime.engine.native.buffers import Buffer, buffer, clear, with_room, zeros
 from gramlet.runtime.engine.native.jit import entry, kernel
 from gramlet.runtime.engine.planning.program import Planner, Program
-from gramlet.runtime.engine.strings import find_choice, key_of, list_string, rehashed
+from gramlet.runtime.engine.strings import find_choice, list_string, rehashed
 
 _FROZEN = 2.0**200  # pseudo-counts so large that no count moves them
 
@@ -45,9 +45,8 @@ def empty_counts(planner: Planner, text: np.ndarray) -> Counts:
             choices["slot"][spelling], choices["item"][spelling] = slot.number, slot.spellings
     nodes, items, use = zeros(0, records.NODE), zeros(0, "i4"), zeros(1, records.USE)
     catalogues = zeros(planner.catalogues, records.CATALOGUE)
-    return Counts(
-        buffer(text, np.int32), nodes, items, urns, choices, zeros(1, "i4"), catalogues, use
-    )
+    strings = zeros(1, "i4"), catalogues, zeros(1 << 16, bool)
+    return Counts(buffer(text, np.int32), nodes, items, urns, choices, *strings, use)
 
 
 def rebuilt(
@@ -120,13 +119,15 @@ def _forget(program: Program, counts: Counts) -> None:
     for choice in range(counts.use[0].choices):
         counts.choices[choice].count = 0
     clear(counts.catalogues, 0, counts.catalogues.size)
+    clear(counts.prefixes, 0, counts.prefixes.size)
     for number in range(program.rules.size):
         rule = program.rules[number]
         if rule.length:
             spelling = counts.choices[rule.choice]
             catalogue = program.slots[spelling.slot].catalogue
-            spelling.key = key_of(catalogue, program.children, rule.first_child, rule.end_child)
-            list_string(counts.catalogues[catalogue], spelling.key, rule.length)
+            spelling.key = list_string(
+                counts, catalogue, program.children, rule.first_child, rule.end_child
+            )
 
 
 @entry

@@ -78,7 +78,7 @@ def _has_room(counts: Counts, control: Record, length: int) -> bool:
     )
 
 
-@kernel
+@inline
 def _resample(
     sampler: Sampler, plan: Record, offset: int, first: int, end: int, draft: int, continues: bool
 ) -> int:

@@ -2,11 +2,10 @@
 
 import math
 
-from gramlet.runtime.engine.chart import HEADROOM, Chart, as_scaled, row_of
+from gramlet.runtime.engine.chart import HEADROOM, Chart, as_scaled, ends_of, index_of
 from gramlet.runtime.engine.filling import fill_rows
 from gramlet.runtime.engine.native.buffers import Record
 from gramlet.runtime.engine.native.jit import kernel
-from gramlet.runtime.engine.planning.order import ALL_ENDS, ALL_STARTS
 from gramlet.runtime.engine.planning.program import Program
 from gramlet.runtime.engine.planning.slots import BRANCHING
 
@@ -48,11 +47,11 @@ def _scale_given(program: Program, chart: Chart, plan: Record, start: int, expon
             slot = program.steps[index].slot
             if program.slots[slot].kind == BRANCHING:
                 continue
-            row = row_of(chart, slot, start)
             for end in range(start + 1, min(start + program.slots[slot].longest, length) + 1):
-                given = chart.cells[row + end]
+                here = index_of(chart, slot, start, end)
+                given = chart.cells[here]
                 if given and scaling:
-                    chart.cells[row + end] = as_scaled(chart, given, start, end)
+                    chart.cells[here] = as_scaled(chart, given, start, end)
                 elif given:
                     exponent = min(exponent, chart.exponents[end] + HEADROOM)
         chart.exponents[start] = exponent
@@ -61,12 +60,10 @@ def _scale_given(program: Program, chart: Chart, plan: Record, start: int, expon
 @kernel
 def _measure_row(program: Program, chart: Chart, slot: int, start: int) -> tuple[int, float]:
     """The last end in a row that has a weight, and that weight. Raises the slot's bound to it."""
-    length, place = chart.extent[0].length, chart.places[slot]
-    if start == 0 or place.spans & ALL_STARTS:
-        last = min(start + program.slots[slot].longest, length)
-        for end in range(last, start if place.spans & ALL_ENDS else length - 1, -1):
-            weight = chart.cells[row_of(chart, slot, start) + end]
-            if weight:
-                place.longest = max(place.longest, end - start)
-                return end, weight
+    ends = ends_of(program, chart, slot, start)
+    for end in range(ends.stop - 1, ends.start - 1, -1):
+        weight = chart.cells[index_of(chart, slot, start, end)]
+        if weight:
+            chart.places[slot].longest = max(chart.places[slot].longest, end - start)
+            return end, weight
     return 0, 0.0

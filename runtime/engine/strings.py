@@ -8,9 +8,10 @@ finds a string for all of them and for no others.
 import numpy as np
 
 from gramlet.runtime.engine.counts import Counts
-from gramlet.runtime.engine.native.buffers import Buffer, Record, clear, zeros
-from gramlet.runtime.engine.native.jit import entry, inline, kernel
+from gramlet.runtime.engine.native.buffers import Buffer, clear, zeros
+from gramlet.runtime.engine.native.jit import entry, inline
 
+STRIDE = 6  # after each so many units, a look-up asks whether any string goes on from there
 _SPARSENESS = 6  # buckets per string, at least: most look-ups should end at an empty one
 
 
@@ -39,9 +40,22 @@ def bucket_of(buckets: Buffer, key: np.uint64) -> int:
 
 
 @inline
-def list_string(catalogue: Record, key: np.uint64, length: int) -> None:
-    catalogue.longest = max(catalogue.longest, length)
-    catalogue.sieve |= np.uint64(1) << (key >> np.uint64(58))
+def list_string(counts: Counts, catalogue: int, text: Buffer, start: int, end: int) -> np.uint64:
+    """Let look-ups in a catalogue reach `text[start:end]`. Returns its key."""
+    listed, key = counts.catalogues[catalogue], empty_key(catalogue)
+    for position in range(start, end):
+        if position > start and (position - start) % STRIDE == 0:
+            counts.prefixes[bucket_of(counts.prefixes, key)] = True
+        key = longer_key(key, text[position])
+    listed.longest = max(listed.longest, end - start)
+    listed.sieve |= np.uint64(1) << (key >> np.uint64(58))
+    return key
+
+
+@inline
+def may_go_on(counts: Counts, key: np.uint64) -> bool:
+    """False if no longer string begins so. The length must be a multiple of STRIDE."""
+    return counts.prefixes[bucket_of(counts.prefixes, key)]
 
 
 @inline
@@ -60,7 +74,7 @@ def known_choice(counts: Counts, slot: int, key: np.uint64) -> int:
     return choice
 
 
-@kernel
+@inline
 def find_choice(counts: Counts, slots: Buffer, slot: int, start: int, end: int) -> int:
     """The spelling or dish of `slot` for `text[start:end]`; an unknown dish is added, empty."""
     catalogue = slots[slot].catalogue
@@ -73,7 +87,7 @@ def find_choice(counts: Counts, slots: Buffer, slot: int, start: int, end: int) 
         dish.count, dish.prior, dish.item = 0, 0, 0
         dish.urn, dish.slot, dish.key = slots[slot].urn, slot, key
         _link(counts, choice)
-        list_string(counts.catalogues[catalogue], key, end - start)
+        list_string(counts, catalogue, counts.text, start, end)
     return choice
 
 

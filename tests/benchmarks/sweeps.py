@@ -2,7 +2,9 @@
 
     GRAMLET_CORPORA=... PYCFG=... python tests/benchmarks/sweeps.py [WORKLOAD...] [--sweeps N]
 
-Without PYCFG only Gramlet runs. Times are CPU seconds, the mean over every sweep but the first.
+Without PYCFG only Gramlet runs. Times are CPU seconds, the mean over every sweep but the first and
+the last. Every figure is a mean over the seeds 1 to `--seeds`. py-cfg's side takes an hour a seed,
+so `--keep FOLDER` stores its runs, and uses those that are stored there.
 """
 
 import argparse
@@ -23,7 +25,7 @@ from gramlet.runtime.corpora.options import Reading
 from gramlet.runtime.corpora.reader import read_corpus, segmentation_of
 
 # What Gramlet does by default: batch start, learned rule weights, relabelling, learned parameters.
-PY_CFG_OPTIONS = "-D -E -R -1 -a 0.0001 -b 10000 -e 1 -f 1 -g 100 -h 0.01 -r 1 -C"
+PY_CFG_OPTIONS = "-D -E -R -1 -a 0.0001 -b 10000 -e 1 -f 1 -g 100 -h 0.01 -C"
 COLUMNS = ["Workload", "Sweeps", "Gramlet, ms", "py-cfg, ms", "Ratio"]
 COLUMNS += ["Log probability", "Token F", "Acceptance", "MB"]
 
@@ -36,7 +38,7 @@ def peak_megabytes(command, folder, **streams):
     return None if status else usage.ru_maxrss // 1024
 
 
-def learn(sweeps):
+def learn(sweeps, seed):
     """Gramlet's side, in a process of its own."""
     seen = []
     model = gramlet.fit(
@@ -46,7 +48,7 @@ def learn(sweeps):
         burn_in=0,
         thin=sweeps,
         chains=1,
-        seed=1,
+        seed=seed,
         callback=lambda sweep: seen.append((time.process_time(), sweep)),
     )
     figures = {
@@ -58,19 +60,19 @@ def learn(sweeps):
     Path("figures.json").write_text(json.dumps(figures))
 
 
-def ours(folder, sweeps):
-    megabytes = peak_megabytes(
-        [sys.executable, __file__, "--learn", "--sweeps", str(sweeps)], folder
-    )
+def ours(folder, sweeps, seed):
+    command = [sys.executable, __file__, "--learn", str(seed), "--sweeps", str(sweeps)]
+    megabytes = peak_megabytes(command, folder)
     return json.loads((folder / "figures.json").read_text()) | {"MB": megabytes}
 
 
-def theirs(folder, sweeps, grammar):
+def theirs(folder, sweeps, seed):
+    grammar = gramlet.compile(folder / "grammar.npz")
     corpus = read_corpus(folder / "corpus.txt", grammar, Reading())
     yields = "".join(" ".join(corpus.line(line)) + "\n" for line in corpus.filled())
     (folder / "corpus.yld").write_text(yields, encoding="utf-8")
     run_gramlet(folder, "compile grammar.npz --emit lt --corpus corpus.txt -o grammar.lt")
-    options = f"{PY_CFG_OPTIONS} -n {sweeps} -F trace -A parses grammar.lt".split()
+    options = f"{PY_CFG_OPTIONS} -n {sweeps} -r {seed} -F trace -A parses grammar.lt".split()
     with (folder / "corpus.yld").open() as stream:
         megabytes = peak_megabytes(
             [os.environ["PYCFG"], *options], folder, stdin=stream, stderr=subprocess.DEVNULL
@@ -84,6 +86,7 @@ def theirs(folder, sweeps, grammar):
         "log probability": -float(rows[-1][4]),
         "f": token_f(parses, corpus, grammar),
         "MB": megabytes,
+        "trace": [(float(row[2]), -float(row[4])) for row in rows],
     }
 
 
@@ -115,29 +118,50 @@ def run_gramlet(folder, arguments):
     )
 
 
-def compare(name, sweeps, beside):
-    workload = WORKLOADS[name]
-    sweeps = sweeps or workload.sweeps
+def prepare(folder, workload):
+    source = workload.grammar
+    (folder / "corpus.txt").write_text("\n".join(workload.lines()) + "\n", encoding="utf-8")
+    if "\n" in source:
+        (folder / "grammar.ag").write_text(source)
+        source = "grammar.ag"
+    run_gramlet(folder, f"compile {source} -o grammar.npz")
+
+
+def kept_run(kept, folder, sweeps, seed):
+    if not kept.exists():
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_text(json.dumps(theirs(folder, sweeps, seed)))
+    return json.loads(kept.read_text())
+
+
+def compare(name, arguments, beside):
+    sweeps, seeds = arguments.sweeps or WORKLOADS[name].sweeps, range(1, arguments.seeds + 1)
     with tempfile.TemporaryDirectory() as scratch:
-        folder, source = Path(scratch), workload.grammar
-        (folder / "corpus.txt").write_text("\n".join(workload.lines()) + "\n", encoding="utf-8")
-        if "\n" in source:
-            (folder / "grammar.ag").write_text(source)
-        run_gramlet(
-            folder, f"compile {'grammar.ag' if chr(10) in source else source} -o grammar.npz"
-        )
-        we = ours(folder, sweeps)
-        they = beside and theirs(folder, sweeps, gramlet.compile(folder / "grammar.npz"))
+        folder = Path(scratch)
+        prepare(folder, WORKLOADS[name])
+        we = [ours(folder, sweeps, seed) for seed in seeds]
+        they = [
+            kept_run(
+                (arguments.keep or folder) / f"{name}-{sweeps}-{seed}.json", folder, sweeps, seed
+            )
+            for seed in (seeds if beside else [])
+        ]
+    sides = [we, they] if they and all(they) else [we]
+
+    def mean(runs, key):
+        return statistics.mean(run[key] for run in runs)
 
     def both(key, form):
-        return " / ".join(format(side[key], form) for side in (we, they) if side and side[key])
+        return " / ".join(format(mean(runs, key), form) for runs in sides if runs[0][key])
 
-    ratio = they and they["seconds"] / we["seconds"]
-    peer = f"{they['seconds'] * 1000:,.0f} | {ratio:.0f}" if they else "fails |" if beside else "|"
+    ratio = mean(they, "seconds") / mean(we, "seconds") if they in sides else None
+    peer = (
+        f"{mean(they, 'seconds') * 1000:,.0f} | {ratio:.0f}" if ratio else "fails " * beside + "|"
+    )
     print(
-        f"| {name} | {sweeps} | {we['seconds'] * 1000:,.2f} | {peer} "
+        f"| {name} | {sweeps} | {mean(we, 'seconds') * 1000:,.2f} | {peer} "
         f"| {both('log probability', ',.0f')} "
-        f"| {both('f', '.3f')} | {we['acceptance']:.1%} | {both('MB', ',')} |",
+        f"| {both('f', '.3f')} | {mean(we, 'acceptance'):.1%} | {both('MB', ',.0f')} |",
         flush=True,
     )
     return ratio
@@ -147,16 +171,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", help=", ".join(WORKLOADS))
     parser.add_argument("--sweeps", type=int)
-    parser.add_argument("--learn", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--keep", type=Path)
+    parser.add_argument("--learn", type=int, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     if arguments.learn:
-        return learn(arguments.sweeps)
+        return learn(arguments.sweeps, arguments.learn)
     print(f"| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")
     ratios = []
     for name in arguments.workloads or WORKLOADS:
         counts = WORKLOADS[name].in_mean
         beside = "PYCFG" in os.environ and bool(counts or arguments.workloads)
-        if (ratio := compare(name, arguments.sweeps, beside)) and counts:
+        if (ratio := compare(name, arguments, beside)) and counts:
             ratios.append(ratio)
     if ratios:
         print(f"\nGeometric mean {statistics.geometric_mean(ratios):.0f}, lowest {min(ratios):.0f}")

@@ -23,7 +23,7 @@ TOPICAL += "for topic in topics { segment Word<topic> }\n"
 class Workload(NamedTuple):
     grammar: str  # a library name, or the grammar's text
     lines: Callable[[], list[str]]
-    sweeps: int
+    sweeps: int = 100
     in_mean: bool = True  # py-cfg is run on it by default, and it counts in the geometric mean
 
 
@@ -83,19 +83,19 @@ def chinese(longest=None):
 
 
 WORKLOADS = {
-    "unigram": Workload("unigram", brent, 20),
-    "unigram-morph": Workload("unigram-morph", brent, 10),
-    "unigram-syll": Workload("unigram-syll", brent, 10),
-    "colloc": Workload("colloc", brent, 20),
-    "colloc-morph": Workload("colloc-morph", brent, 8),
-    "colloc-syll": Workload("colloc-syll", brent, 8),
-    "colloc3-syll": Workload("colloc3-syll", brent, 6),
-    "function-words": Workload("function-words", brent, 5),
-    "georgian-5000": Workload("prefix-stem-suffix", lambda: georgian(5000), 10),
-    "left-recursive": Workload(LEFT_RECURSIVE, brent, 20),
-    "chinese-short": Workload("colloc", lambda: chinese(longest=60), 10),
-    "lines-of-100": Workload("unigram", lambda: joined(100, lines=200), 6),
-    "200-lines": Workload("colloc", lambda: brent()[:200], 300),
+    "unigram": Workload("unigram", brent),
+    "unigram-morph": Workload("unigram-morph", brent),
+    "unigram-syll": Workload("unigram-syll", brent),
+    "colloc": Workload("colloc", brent),
+    "colloc-morph": Workload("colloc-morph", brent),
+    "colloc-syll": Workload("colloc-syll", brent),
+    "colloc3-syll": Workload("colloc3-syll", brent),
+    "function-words": Workload("function-words", brent),
+    "georgian-5000": Workload("prefix-stem-suffix", lambda: georgian(5000)),
+    "left-recursive": Workload(LEFT_RECURSIVE, brent),
+    "chinese-short": Workload("colloc", lambda: chinese(longest=60)),
+    "lines-of-100": Workload("unigram", lambda: joined(100, lines=200)),
+    "200-lines": Workload("colloc", lambda: brent()[:200], 1000),
     # py-cfg underflows on these, or is so slow that it would flatter the mean.
     "topical": Workload(TOPICAL, lambda: tagged(340), 3, in_mean=False),
     "chinese": Workload("colloc", chinese, 20, in_mean=False),

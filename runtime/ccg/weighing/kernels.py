@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gramlet.runtime.ccg.weighing.trie import Trie, edge_from, has_room, item_of
-from gramlet.runtime.engine.chart import Chart, cell, erase, lay_out, row_of, splits
+from gramlet.runtime.engine.chart import Chart, cell, erase, index_of, lay_out, split_weight, splits
 from gramlet.runtime.engine.filling import fill
 from gramlet.runtime.engine.native.buffers import Buffer, Record, record
 from gramlet.runtime.engine.native.jit import entry, inline, kernel
@@ -65,7 +65,7 @@ def write_items(scales: Scales, word: Record, as_ones: bool, without: int) -> No
                 weight = scales.trie.weights[item] or scales.unseen[key]
                 if weight and scales.cuttable[last] and item != without:
                     end = last + 1 - word.first
-                    chart.cells[row_of(chart, slot, start) + end] = 1.0 if as_ones else weight
+                    chart.cells[index_of(chart, slot, start, end)] = 1.0 if as_ones else weight
 
 
 @kernel
@@ -109,15 +109,13 @@ def _open(scales: Scales, outcome: Record, size: int, slot: int, start: int, end
     least = cell(chart, slot, start, end) * (1 - TIE)
     for number in range(scales.program.slots[slot].first_term, scales.program.slots[slot].end_term):
         term = scales.program.terms[number]
-        unary = term.right == NONE
-        for middle in range(end, end + 1) if unary else splits(chart, term, start, end, end):
-            rest = 1.0 if unary else cell(chart, term.right, middle, end)
-            if not cell(chart, term.left, start, middle) * rest >= least:
+        for middle in splits(chart, term, start, end):
+            if not split_weight(chart, term, start, middle, end) >= least:
                 continue
             if size > before:
                 outcome.tied = True
                 continue
-            if not unary:
+            if term.right != NONE:
                 size = _push(scales, size, term.right, middle, end)
             size = _push(scales, size, term.left, start, middle)
     return size

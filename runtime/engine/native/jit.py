@@ -51,12 +51,14 @@ _OPTIONS: dict[str, Any] = {
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that only other kernels call."""
-    return _widening(numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    """Compile a function that only other kernels call. Unless told, Numba would inline it or not
+    as its first caller is."""
+    return _widening(numba.njit(no_cpython_wrapper=True, forceinline=False, **_OPTIONS)(function))
 
 
 def inline(function: Function) -> Function:
-    """Compile a kernel into its callers: for small steps of inner loops."""
+    """Compile a kernel into its callers: for the path of a sweep, as a call copies every buffer's
+    address and length."""
     return _widening(numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 

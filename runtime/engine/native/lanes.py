@@ -74,16 +74,13 @@ def spread(_context: Any, value: Any) -> Any:
 
 
 @intrinsic
-def multiply(_context: Any, left: Any, right: Any) -> Any:
-    return _LANES(left, right), _instruction(ir.IRBuilder.fmul)
+def add_product(_context: Any, total: Any, left: Any, right: Any, best: Any) -> Any:
+    """`total + left * right` for floats or vectors or, unless `best` is None, the greater one."""
 
+    def emit(builder: Any, total: Any, left: Any, right: Any, _best: Any) -> Any:
+        product = builder.fmul(left, right)
+        if best == types.none:
+            return builder.fadd(total, product)
+        return builder.select(builder.fcmp_ordered(">", total, product), total, product)
 
-@intrinsic
-def combine(_context: Any, left: Any, right: Any, best: Any) -> Any:
-    """The sum of two floats or vectors or, unless `best` is None, their maximum."""
-
-    def maximum(builder: Any, left: Any, right: Any) -> Any:
-        return builder.select(builder.fcmp_ordered(">", left, right), left, right)
-
-    operation = ir.IRBuilder.fadd if best == types.none else maximum
-    return left(left, right, best), _instruction(lambda *operands: operation(*operands[:3]))
+    return total(total, left, right, best), _instruction(emit)

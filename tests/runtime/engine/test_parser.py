@@ -11,6 +11,7 @@ from reference.adaptor_grammars import COLLOC, UNIGRAM, random_problems, tables_
 from gramlet import GramletError
 from gramlet.runtime.engine.chain import Chain
 from gramlet.runtime.engine.chart import cell
+from gramlet.runtime.engine.flattening import fill_flattened
 from gramlet.runtime.engine.native.jit import entry
 from gramlet.runtime.engine.parser import Parser
 from gramlet.runtime.engine.scaling import fill_scaled
@@ -37,22 +38,25 @@ def test_the_chart_equals_a_slow_one(problem, other, trained):
 
 
 @entry
-def refill_scaled(decoder, plan):
-    give_weights(
-        decoder.program, decoder.counts, decoder.snapshot, decoder.program.symbols[plan], 0
-    )
-    fill_scaled(decoder.program, decoder.snapshot.chart, decoder.program.symbols[plan], None)
-    chart = decoder.snapshot.chart
-    root = cell(chart, decoder.program.symbols[plan].body, 0, chart.extent[0].length)
-    return math.log(root) - chart.exponents[0] * math.log(2)
+def refill_scaled(decoder, root, flattened, best):
+    program, chart, plan = decoder.program, decoder.snapshot.chart, decoder.program.symbols[root]
+    give_weights(program, decoder.counts, decoder.snapshot, plan, 0)
+    if flattened:
+        fill_flattened(program, chart, plan, best)
+    else:
+        fill_scaled(program, chart, plan, best)
+    total = cell(chart, plan.body, 0, chart.extent[0].length)
+    return math.log(total) - chart.exponents[0] * math.log(2)
 
 
-@given(random_problems())
-def test_the_scaled_chart_equals_the_plain_one(problem):
+@given(random_problems(), st.booleans(), st.sampled_from([None, True]))
+def test_the_scaled_charts_equal_the_plain_one(problem, flattened, best):
     tables, strings = problem
     parser = Parser(tables, learned(tables, Utterances.of(strings, 0)))
-    decoder, (plain,), _ = parser._parse(Utterances.of(strings[-1:], 0))
-    assert refill_scaled(decoder, len(tables.symbols)) == pytest.approx(plain)
+    decoder, (plain,), _ = parser._parse(Utterances.of(strings[-1:], 0), best=best)
+    assert refill_scaled(decoder, len(tables.symbols), flattened, best) == pytest.approx(
+        plain, abs=1e-9
+    )
 
 
 @pytest.mark.parametrize(
@@ -72,14 +76,51 @@ def test_the_scaled_chart_equals_the_plain_one(problem):
         ),
         ("S -> P 99 | P S; P -> ab", "ab" * 500, 499 * math.log(0.01) + math.log(0.99)),
         (UNIGRAM, "ab" * 500, math.log(1 / 8) + 999 * math.log(3 / 8)),
+        (
+            "S -> B 99 | S A; A -> a; B -> b",
+            "b" + "a" * 999,
+            999 * math.log(0.01) + math.log(0.99),
+        ),
+        (
+            "S -> B 99 | S W; @W -> A | A As; As -> A | A As; A -> a; B -> b",
+            "b" + "a" * 999,
+            math.log(0.99 * 0.005) + 998 * math.log(0.505),
+        ),
     ],
-    ids=["right", "left", "centre", "end mark", "pairs", "ambiguous"],
+    ids=[
+        "right",
+        "left",
+        "centre",
+        "end mark",
+        "pairs",
+        "ambiguous",
+        "one row",
+        "one ambiguous row",
+    ],
 )
 def test_long_lines_have_the_right_probability(text, line, expected):
     tables = tables_of(text)
     assert Parser(tables).log_probabilities(utterances_of(tables, [line])) == pytest.approx(
         [expected]
     )
+
+
+@pytest.mark.parametrize(
+    ("start", "lists", "line"),
+    [
+        ("B X | C Y", "X -> A | A X 99; Y -> A 99 | A Y", "c" + "a" * 999),
+        ("X B | Y C", "X -> A | A X 99; Y -> A 99 | A Y", "a" * 999 + "c"),
+        ("B X | C Y", "X -> A | X A 99; Y -> A 99 | Y A", "c" + "a" * 999),
+        ("X B | Y C", "X -> A | X A 99; Y -> A 99 | Y A", "a" * 999 + "c"),
+    ],
+)
+def test_a_likelier_symbol_that_a_long_line_cannot_use_does_not_hide_its_parse(start, lists, line):
+    tables = tables_of(f"S -> {start}; {lists}; A -> a; B -> b; C -> c")
+    utterances = utterances_of(tables, [line, "a" * 1000])
+    expected = math.log(0.5 * 0.99) + 998 * math.log(0.01)
+    assert Parser(tables).log_probabilities(utterances) == pytest.approx([expected, -math.inf])
+    chain = Chain.start(tables, utterances_of(tables, [line]), seed=0)
+    assert chain.sweep().acceptance == 1
 
 
 def test_bounded_words_need_a_chart_linear_in_the_line():
