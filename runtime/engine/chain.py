@@ -8,7 +8,7 @@ import numpy as np
 
 from gramlet.runtime.engine import parameters
 from gramlet.runtime.engine.chart import LONGEST_STRING
-from gramlet.runtime.engine.counts import NODE, Counts
+from gramlet.runtime.engine.counts import NODE, SEATS_A_NODE, Counts
 from gramlet.runtime.engine.native.buffers import buffer, with_room, zeros
 from gramlet.runtime.engine.native.random import seeded
 from gramlet.runtime.engine.planning.program import planner_of
@@ -178,7 +178,7 @@ class Chain:
         return self._sampler.counts
 
     def _current_forest(self) -> Forest:
-        nodes, items, _ = self._counts.use[0].item()
+        nodes, items, *_ = self._counts.use[0].item()
         return Forest(self._counts.nodes, self._counts.items, nodes, items)
 
     def _draw_first_analyses(self, apart: bool, stop: Stop) -> None:
@@ -213,11 +213,12 @@ class Chain:
 
     def _make_room(self, length: int) -> None:
         counts, more = self._counts, 2 * self._planner.growth * length
-        nodes, items, choices = counts.use[0].item()
+        nodes, items, choices, seats = counts.use[0].item()
         counts = counts._replace(
             nodes=with_room(counts.nodes, nodes + more, nodes),
             items=with_room(counts.items, items + 2 * more, items),
             choices=with_room(counts.choices, choices + more, choices),
+            seats=with_room(counts.seats, SEATS_A_NODE * (nodes + more), seats),
         )
         if choices + more > len(counts.buckets) // 2:
             counts = rehashed(counts, choices + more)

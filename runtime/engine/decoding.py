@@ -34,7 +34,7 @@ class Decoder(NamedTuple):
 
 
 def largest_tables(counts: Counts) -> Buffer:
-    nodes, _, choices = counts.use[0].item()
+    nodes, _, choices, _ = counts.use[0].item()
     by_size = np.argsort(-counts.nodes["customers"][:nodes], kind="stable")
     dishes, first = np.unique(counts.nodes["dish"][by_size], return_index=True)
     largest = zeros(choices, "i4")

@@ -20,6 +20,7 @@ from gramlet.runtime.engine.counts import (
     count_choice,
     probability,
     seat,
+    serve,
     table_at,
     weight,
 )
@@ -246,5 +247,5 @@ def _draw_table(
     if point < joining:
         return table_at(counts, dish, point / joining), joining + opening
     table = add_node(counts, program.slots[slot].symbol, offset + start, end - start)
-    counts.nodes[table].dish = choice
+    serve(counts, table, choice)
     return table, joining + opening

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gramlet.runtime.engine import counts as records
-from gramlet.runtime.engine.counts import Counts, add_node, count_choice, seat
+from gramlet.runtime.engine.counts import Counts, add_node, count_choice, seat, serve
 from gramlet.runtime.engine.native.buffers import Buffer, buffer, clear, with_room, zeros
 from gramlet.runtime.engine.native.jit import entry, kernel
 from gramlet.runtime.engine.planning.program import Planner, Program
@@ -45,8 +45,9 @@ def empty_counts(planner: Planner, text: np.ndarray) -> Counts:
             choices["slot"][spelling], choices["item"][spelling] = slot.number, slot.spellings
     nodes, items, use = zeros(0, records.NODE), zeros(0, "i4"), zeros(1, records.USE)
     catalogues = zeros(planner.catalogues, records.CATALOGUE)
+    seats = zeros(0, records.SEAT)
     strings = zeros(1, "i4"), catalogues, zeros(1 << 16, bool)
-    return Counts(buffer(text, np.int32), nodes, items, urns, choices, *strings, use)
+    return Counts(buffer(text, np.int32), nodes, items, urns, choices, seats, *strings, use)
 
 
 def rebuilt(
@@ -54,13 +55,15 @@ def rebuilt(
 ) -> Counts:
     """`counts`, overwritten and grown to hold `forest`, with `draft` items set aside."""
     given = 1 + len(planner.tables.choice_group) + len(planner.adapted)
+    tables = forest.used_nodes - utterances
     counts = counts._replace(
         nodes=with_room(counts.nodes, forest.used_nodes),
         items=with_room(counts.items, draft + forest.used_items),
-        choices=with_room(counts.choices, given + forest.used_nodes - utterances, given),
+        choices=with_room(counts.choices, given + tables, given),
+        seats=with_room(counts.seats, records.SEATS_A_NODE * forest.used_nodes),
     )
     listed = int(counts.use["choices"][0])  # in the sweep just made, if any
-    counts.use[0] = (0, draft, given)
+    counts.use[0] = (0, draft, given, 0)
     _copy_analyses(program, counts, forest, utterances)
     most = given + int(counts.use["nodes"][0]) - utterances  # if no two tables share a dish
     counts = rehashed(counts, min(most, listed or most))
@@ -136,6 +139,7 @@ def _serve_tables(program: Program, counts: Counts, first: int) -> None:
     for table in range(first, counts.use[0].nodes):
         node = counts.nodes[table]
         slot = program.symbols[node.symbol].slot
-        node.dish = find_choice(counts, program.slots, slot, node.start, node.start + node.length)
+        dish = find_choice(counts, program.slots, slot, node.start, node.start + node.length)
+        serve(counts, table, dish)
         customers, node.customers = node.customers, 0
         seat(counts, table, customers)

@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 from gramlet.runtime.engine.chart import lay_out
-from gramlet.runtime.engine.counts import Counts
+from gramlet.runtime.engine.counts import SEATS_A_NODE, Counts
 from gramlet.runtime.engine.native.buffers import Buffer, Record, record
 from gramlet.runtime.engine.native.jit import entry, inline, kernel, rarely
 from gramlet.runtime.engine.native.random import uniform
@@ -72,7 +72,7 @@ def resample_queue(sampler: Sampler, queue: Buffer, done: int, size: int) -> int
 def _has_room(counts: Counts, control: Record, length: int) -> bool:
     more, use = 2 * control.growth * length, counts.use[0]  # twice, as windows overlap
     return (
-        use.nodes + more <= counts.nodes.size
+        use.nodes + more <= min(counts.nodes.size, counts.seats.size // SEATS_A_NODE)
         and use.items + 2 * more <= counts.items.size
         and use.choices + more <= counts.choices.size
     )

@@ -84,7 +84,8 @@ def find_choice(counts: Counts, slots: Buffer, slot: int, start: int, end: int) 
         choice = counts.use[0].choices
         counts.use[0].choices += 1
         dish = counts.choices[choice]
-        dish.count, dish.prior, dish.item = 0, 0, 0
+        dish.count = dish.prior = 0
+        dish.item = dish.places = dish.room = 0
         dish.urn, dish.slot, dish.key = slots[slot].urn, slot, key
         _link(counts, choice)
         list_string(counts, catalogue, counts.text, start, end)

@@ -11,6 +11,7 @@ from reference.adaptor_grammars import COLLOC, UNIGRAM, random_problems, tables_
 from gramlet import GramletError
 from gramlet.runtime.engine.analyses import Analyses
 from gramlet.runtime.engine.chain import Chain, UnderivableError
+from gramlet.runtime.engine.counts import table_at
 from gramlet.runtime.engine.native.jit import entry
 from gramlet.runtime.engine.proposal import recount
 from gramlet.runtime.tables.grammar import Beta, Gamma, PitmanYor
@@ -85,12 +86,34 @@ def test_removing_everything_leaves_zero(problem):
     resample_without_rebuilding(chain)
     program, counts, _, scratch, _, _ = chain._sampler
     remove_everything(program, counts, scratch, len(strings))
-    nodes, _, choices = counts.use[0].item()
+    nodes, _, choices, _ = counts.use[0].item()
     assert not counts.choices["count"][:choices].any()
     assert not any(counts.urns[field].any() for field in ("count", "tables"))
-    assert not any(
-        counts.nodes[f][:nodes].any() for f in ("customers", "customers_below", "tables_below")
-    )
+    assert not counts.nodes["customers"][:nodes].any()
+    for dish in counts.choices[:choices]:
+        sums = counts.seats[dish["item"] :][: dish["room"]]
+        assert not sums["customers"].any()
+        assert not sums["tables"].any()
+
+
+@entry
+def draw_table(counts, dish, share):
+    return table_at(counts, counts.choices[dish], share)
+
+
+@given(random_problems(), st.floats(0, 1))
+def test_a_table_is_drawn_as_by_a_scan_of_its_dish(problem, share):
+    tables, strings = problem
+    chain = Chain.start(tables, Utterances.of(strings, 0), seed=0)
+    resample_without_rebuilding(chain)
+    counts = chain._counts
+    nodes = counts.nodes[: counts.use["nodes"][0]]
+    for dish in set(nodes["dish"][nodes["customers"] > 0].tolist()):
+        serving = np.flatnonzero((nodes["dish"] == dish) & (nodes["customers"] > 0)).tolist()[::-1]
+        discount = counts.urns["discount"][counts.choices["urn"][dish]]
+        bounds = np.r_[0, np.cumsum(nodes["customers"][serving] - discount)]
+        place = serving.index(draw_table(counts, dish, share))
+        assert bounds[place] - 1e-9 <= share * bounds[-1] <= bounds[place + 1] + 1e-9
 
 
 @given(random_problems())
