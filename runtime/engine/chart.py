@@ -12,6 +12,8 @@ has it filled.
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from gramlet.runtime.engine.native.buffers import Buffer, Record, clear, record, with_room, zeros
 from gramlet.runtime.engine.native.jit import inline, kernel, rarely
 from gramlet.runtime.engine.native.lanes import LANES
@@ -75,6 +77,19 @@ class Chart(NamedTuple):
             cells=with_room(self.cells, cells),
             columns=with_room(self.columns, columns),
         )
+
+    def filled(self, slot: int) -> list[tuple[int, int]]:
+        """The spans for which a slot is needed and has a weight."""
+        columns, _, longest, spans = self.places[slot].item()
+        if not columns:
+            return []
+        length = self.extent["length"][0]
+        starts, ends = np.triu_indices(length + 1, 1)
+        needed = (starts == 0) | bool(spans & ALL_STARTS)
+        needed &= ((ends == length) | bool(spans & ALL_ENDS)) & (ends - starts <= longest)
+        starts, ends = starts[needed], ends[needed]
+        weighed = self.cells[self.columns[columns + ends] + starts * LANES] > 0
+        return list(zip(starts[weighed].tolist(), ends[weighed].tolist(), strict=True))
 
 
 @inline

@@ -111,24 +111,9 @@ class Weigher:
 
     def constituents(self) -> set[tuple[int, int, int]]:
         """The node, start and end of each filled cell, after weighing one word of one network."""
-        chart, program, word = self._scales.chart, self._scales.program, self._scales.words[0]
-        plan, length = program.symbols[word["plan"]], word["length"]
-        steps = set(program.steps["slot"][plan["first_step"] : plan["end_step"]].tolist())
-        starts, ends = np.triu_indices(length + 1, 1)
-        found: set[tuple[int, int, int]] = set()
-        for node, slot in enumerate(program.symbols["slot"][: word["plan"]].tolist()):
-            if slot in steps:
-                place = chart.places[slot]
-                cells = chart.cells[:].take(
-                    place["origin"] + starts * place["stride"] + ends, mode="clip"
-                )
-                found.update(
-                    (node, *span)
-                    for span in zip(
-                        starts[cells > 0].tolist(), ends[cells > 0].tolist(), strict=True
-                    )
-                )
-        return found
+        slots = self._scales.program.symbols["slot"][: self._scales.words["plan"][0]].tolist()
+        chart = self._scales.chart
+        return {(node, *span) for node, slot in enumerate(slots) for span in chart.filled(slot)}
 
     def _run(self, kernel: Callable[..., int], count: int, *arguments: Any) -> None:
         done = 0
