@@ -92,6 +92,21 @@ def add_node(counts: Counts, symbol: int, start: int, length: int) -> int:
     return number
 
 
+@inline
+def copy_items(items: Buffer, source: int, target: int, count: int) -> None:
+    for index in range(count):
+        items[target + index] = items[source + index]
+
+
+@inline
+def keep_label(counts: Counts, node: int, first: int, end: int) -> None:
+    """Make the drafted `items[first:end]` the label of `node`."""
+    used = counts.use[0].items
+    copy_items(counts.items, first, used, end - first)
+    counts.nodes[node].first_item = used
+    counts.nodes[node].end_item = counts.use[0].items = used + end - first
+
+
 @kernel
 def serve(counts: Counts, table: int, choice: int) -> None:
     """Give a new table its dish."""

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gramlet.runtime.engine.agenda import body_of, pop, push, push_children
 from gramlet.runtime.engine.chart import as_scaled, cell, choose_term, lay_out, split_weight, splits
 from gramlet.runtime.engine.counts import Counts, probability, table_at
 from gramlet.runtime.engine.native.buffers import Buffer, Record, clear, record, zeros
-from gramlet.runtime.engine.native.jit import entry, kernel
+from gramlet.runtime.engine.native.jit import entry, inline, kernel
 from gramlet.runtime.engine.native.random import uniform
 from gramlet.runtime.engine.planning.program import Program
 from gramlet.runtime.engine.planning.slots import BRANCHING, NONE, SPELLED
-from gramlet.runtime.engine.proposal import pop, push
 from gramlet.runtime.engine.reading import OPENED, mark_cuts
 from gramlet.runtime.engine.snapshot import Snapshot, inside
 from gramlet.runtime.engine.strings import key_of, known_choice
@@ -73,24 +73,29 @@ def parse_all(
             scale = chart.exponents[0] * math.log(2) if chart.extent[0].scaled else 0.0
             logarithms[done] = math.log(cell(chart, plan.body, 0, length)) - scale
             for _ in range(samples):
-                decode(decoder, done, best)
-                clear(cuts, 0, length)
-                mark_cuts(
-                    program,
-                    counts.nodes,
-                    counts.items,
-                    decoder.agenda,
-                    decoder.roots[done],
-                    0,
-                    0,
-                    segments,
-                    cuts,
-                )
-                for position in range(length):
-                    votes[offset + position] += cuts[position]
+                _vote(decoder, done, segments, cuts, votes, best)
             decoder.random[0] = seed  # so that no utterance's draws depend on its neighbours
         done += 1
     return done
+
+
+@inline
+def _vote(
+    decoder: Decoder,
+    utterance: int,
+    segments: Buffer,
+    cuts: Buffer,
+    votes: Buffer,
+    best: bool | None,
+) -> None:
+    """Add the cuts of one tree to `votes`."""
+    program, counts, root = decoder.program, decoder.counts, decoder.roots[utterance]
+    length = decoder.snapshot.chart.extent[0].length
+    decode(decoder, utterance, best)
+    clear(cuts, 0, length)
+    mark_cuts(program, counts.nodes, counts.items, decoder.agenda, root, 0, 0, segments, cuts)
+    for position in range(length):
+        votes[decoder.offsets[utterance] + position] += cuts[position]
 
 
 @entry
@@ -104,36 +109,35 @@ def decode(decoder: Decoder, utterance: int, best: bool | None) -> int:
         share = uniform(decoder.random)
         if program.slots[slot].kind == BRANCHING:
             number, middle = choose_term(program, chart, slot, start, end, share, best)
-            term = program.terms[number]
-            if term.right != NONE:
-                depth = push(agenda, depth, term.right, middle, end)
-            depth = push(agenda, depth, term.left, start, middle)
-            item, known = term.rule, term.rule != NONE
+            depth = push_children(agenda, depth, program.terms[number], start, middle, end)
+            counts.items[size] = program.terms[number].rule
+            size += program.terms[number].rule != NONE
+            continue
+        key = key_of(program.slots[slot].catalogue, counts.text, offset + start, offset + end)
+        choice = known_choice(counts, slot, key)
+        if program.slots[slot].kind == SPELLED:
+            item = counts.choices[choice].item
         else:
-            key = key_of(program.slots[slot].catalogue, counts.text, offset + start, offset + end)
-            choice = known_choice(counts, slot, key)
-            item, known = counts.choices[choice].item, True
-            if program.slots[slot].kind != SPELLED:
-                joining = (
-                    as_scaled(chart, probability(counts, choice), start, end) if choice else 0.0
-                )
-                point = cell(chart, slot, start, end) * (share if best is None else 1 - 1e-12)
-                if point >= joining:
-                    item = OPENED
-                    depth = push(
-                        agenda,
-                        depth,
-                        program.terms[program.slots[slot].first_term].left,
-                        start,
-                        end,
-                    )
-                elif best is None:
-                    item = ~table_at(counts, counts.choices[choice], point / joining)
-                else:
-                    item = ~decoder.largest[choice]
-        counts.items[size] = item
-        size += known
+            item = _table_or_label(decoder, choice, slot, start, end, share, best)
+        if item == OPENED:
+            depth = push(agenda, depth, body_of(program, slot), start, end)
+        counts.items[size], size = item, size + 1
     return size
+
+
+@inline
+def _table_or_label(
+    decoder: Decoder, dish: int, slot: int, start: int, end: int, share: float, best: bool | None
+) -> int:
+    """The item for an adapted span: a table of its dish, if it has one, or OPENED."""
+    counts, chart = decoder.counts, decoder.snapshot.chart
+    joining = as_scaled(chart, probability(counts, dish), start, end) if dish else 0.0
+    point = cell(chart, slot, start, end) * (share if best is None else 1 - 1e-12)
+    if point >= joining:
+        return OPENED
+    if best is None:
+        return ~table_at(counts, counts.choices[dish], point / joining)
+    return ~decoder.largest[dish]
 
 
 @entry

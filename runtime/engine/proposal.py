@@ -13,11 +13,13 @@ would see if it were drawn; they are noted, and compared once the chart is fille
 import math
 from typing import NamedTuple
 
+from gramlet.runtime.engine.agenda import TASK, body_of, pop, push, push_children
 from gramlet.runtime.engine.chart import as_scaled, cell, choose_term
 from gramlet.runtime.engine.counts import (
     Counts,
     add_node,
     count_choice,
+    keep_label,
     probability,
     seat,
     serve,
@@ -32,7 +34,6 @@ from gramlet.runtime.engine.planning.slots import BRANCHING, NONE, SPELLED
 from gramlet.runtime.engine.snapshot import Snapshot, tempered
 from gramlet.runtime.engine.strings import find_choice
 
-TASK = record(slot="i4", start="i4", end="i4")
 RULE_NOTE = record(choice="i8", probability="f8")
 TABLE_NOTE = record(slot="i4", start="i4", end="i4", cached="f8", opening="f8")
 
@@ -47,19 +48,6 @@ class Scratch(NamedTuple):
     @classmethod
     def of(cls, nodes: int) -> "Scratch":
         return cls(zeros(nodes, TASK), zeros(nodes, RULE_NOTE), zeros(nodes, TABLE_NOTE))
-
-
-@inline
-def push(agenda: Buffer, depth: int, slot: int, start: int, end: int) -> int:
-    task = agenda[depth]
-    task.slot, task.start, task.end = slot, start, end
-    return depth + 1
-
-
-@inline
-def pop(agenda: Buffer, depth: int) -> tuple[int, int, int, int]:
-    task = agenda[depth - 1]
-    return depth - 1, task.slot, task.start, task.end
 
 
 @inline
@@ -88,10 +76,9 @@ def _join_and_open(
     opening: float,
 ) -> tuple[float, float]:
     """The weights of joining a table and of opening one, in the scale of the chart."""
-    body = program.terms[program.slots[slot].first_term].left
     return (
         as_scaled(snapshot.chart, tempered(snapshot, cached), start, end),
-        tempered(snapshot, opening) * cell(snapshot.chart, body, start, end),
+        tempered(snapshot, opening) * cell(snapshot.chart, body_of(program, slot), start, end),
     )
 
 
@@ -162,16 +149,6 @@ def noted_ratio(
 
 
 @inline
-def keep_label(counts: Counts, node: int, first: int, end: int) -> None:
-    """Make the drafted `items[first:end]` the label of `node`."""
-    used = counts.use[0].items
-    for index in range(end - first):
-        counts.items[used + index] = counts.items[first + index]
-    counts.nodes[node].first_item = used
-    counts.nodes[node].end_item = counts.use[0].items = used + end - first
-
-
-@inline
 def propose(
     program: Program,
     counts: Counts,
@@ -197,34 +174,36 @@ def propose(
             items[start], draft = slot, start + 1
         elif program.slots[slot].kind == BRANCHING:
             number, middle = choose_term(program, chart, slot, start, end, uniform(random), None)
-            term = program.terms[number]
-            if term.right != NONE:
-                depth = push(agenda, depth, term.right, middle, end)
-            depth = push(agenda, depth, term.left, start, middle)
-            if term.rule != NONE:
-                rule = term.rule
-                if continues and rule == plan.stop_rule:
-                    rule, number = plan.more_rule, number + 1
-                choice = program.rules[rule].choice
-                now = tempered(snapshot, probability(counts, choice))
+            depth = push_children(agenda, depth, program.terms[number], start, middle, end)
+            if continues and program.terms[number].rule == plan.stop_rule:
+                number += 1  # the term that goes on, whose rest lies past the chart
+            rule = program.terms[number].rule
+            if rule != NONE:
+                now = _use(counts, snapshot, program.rules[rule].choice)
                 ratio = _times(ratio, now / chart.weights[number])
-                count_choice(counts, choice, 1)
                 items[draft], draft = rule, draft + 1
         elif program.slots[slot].kind == SPELLED:
             choice = find_choice(counts, program.slots, slot, offset + start, offset + end)
-            now = as_scaled(chart, tempered(snapshot, probability(counts, choice)), start, end)
+            now = as_scaled(chart, _use(counts, snapshot, choice), start, end)
             ratio = _times(ratio, now / cell(chart, slot, start, end))
-            count_choice(counts, choice, 1)
             items[draft], draft = counts.choices[choice].item, draft + 1
         else:
             table, now = _draw_table(program, counts, snapshot, random, slot, offset, start, end)
             ratio = _times(ratio, now / cell(chart, slot, start, end))
             if seat(counts, table, 1):  # it is new, so its label is drawn next
-                body = program.terms[program.slots[slot].first_term].left
-                depth = push(agenda, push(agenda, depth, ~table, draft, 0), body, start, end)
+                depth = push(agenda, depth, ~table, draft, 0)
+                depth = push(agenda, depth, body_of(program, slot), start, end)
             else:
                 items[draft], draft = ~table, draft + 1
     return draft, ratio
+
+
+@inline
+def _use(counts: Counts, snapshot: Snapshot, choice: int) -> float:
+    """Count a choice. Returns the weight that it had just before."""
+    before = tempered(snapshot, probability(counts, choice))
+    count_choice(counts, choice, 1)
+    return before
 
 
 @inline

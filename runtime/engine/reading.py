@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from gramlet.runtime.engine import counts as records
+from gramlet.runtime.engine.agenda import TASK, pop, push
 from gramlet.runtime.engine.chart import LONGEST_STRING
 from gramlet.runtime.engine.native.buffers import Buffer, buffer, zeros
 from gramlet.runtime.engine.native.jit import entry, inline, kernel
 from gramlet.runtime.engine.planning.program import Planner, Program
 from gramlet.runtime.engine.planning.slots import NONE
-from gramlet.runtime.engine.proposal import TASK, pop, push
 from gramlet.runtime.engine.rebuild import Forest
 from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.tables.state import ChainState
@@ -22,7 +22,7 @@ _END_OF_SEGMENT, _END_OF_LABEL = -1, -2
 
 
 @inline
-def _push_children(program: Program, agenda: Buffer, depth: int, number: int) -> int:
+def _push_symbols(program: Program, agenda: Buffer, depth: int, number: int) -> int:
     rule = program.rules[number]
     if rule.length == 0:
         for child in range(rule.end_child - 1, rule.first_child - 1, -1):
@@ -68,7 +68,7 @@ def mark_cuts(
         if rule == NONE:
             rule, index = items[index], index + 1
         position += program.rules[rule].length
-        depth = _push_children(program, agenda, depth, rule)
+        depth = _push_symbols(program, agenda, depth, rule)
 
 
 @entry
@@ -179,7 +179,7 @@ def _measure_labels(
                     return number
                 rule, index = item, index + 1
             length, is_label = length + program.rules[rule].length, False
-            depth = _push_children(program, agenda, depth, rule)
+            depth = _push_symbols(program, agenda, depth, rule)
         if index != node.end_item or length > LONGEST_STRING:
             return number
         node.length = length

@@ -8,13 +8,14 @@ import math
 from typing import NamedTuple
 
 from gramlet.runtime.engine.chart import lay_out
-from gramlet.runtime.engine.counts import SEATS_A_NODE, Counts
+from gramlet.runtime.engine.counts import SEATS_A_NODE, Counts, copy_items, keep_label
+from gramlet.runtime.engine.lists import items_back_to, items_up_to
 from gramlet.runtime.engine.native.buffers import Buffer, Record, record
 from gramlet.runtime.engine.native.jit import entry, inline, kernel, rarely
 from gramlet.runtime.engine.native.random import uniform
 from gramlet.runtime.engine.planning.program import Program
 from gramlet.runtime.engine.planning.slots import NONE
-from gramlet.runtime.engine.proposal import Scratch, keep_label, noted_ratio, propose, recount
+from gramlet.runtime.engine.proposal import Scratch, noted_ratio, propose, recount
 from gramlet.runtime.engine.queue import look_ahead
 from gramlet.runtime.engine.snapshot import Snapshot, inside
 
@@ -121,39 +122,16 @@ def _resample_windows(sampler: Sampler, node: Record, plan: Record) -> int:
     left = -int(uniform(sampler.random) * stride)
     read, draft, end = node.first_item, 0, 0  # the draft covers the units before `end`
     while end < node.length:
-        index, position = read, end
-        while position <= left + width:
-            if index == node.end_item or _starts_list_item(plan, items[index]):
-                while read < index:
-                    items[draft], draft, read = items[read], draft + 1, read + 1
-                end = position
-            if index == node.end_item:
-                break
-            position, index = position + _units_of(program, counts, items[index]), index + 1
-        first, start, index, position = draft, end, draft, end
-        while index > 0 and position >= left:
-            index -= 1
-            position -= _units_of(program, counts, items[index])
-            if position >= left and _starts_list_item(plan, items[index]):
-                first, start = index, position
+        count, end = items_up_to(program, counts, plan, read, node.end_item, end, left + width)
+        copy_items(items, read, draft, count)
+        read, draft = read + count, draft + count
+        first, start = items_back_to(program, counts, plan, draft, end, left)
         if start < end:
             lay_out(program, sampler.snapshot.chart, plan, end - start)
-            drafted = _resample(
-                sampler, plan, node.start + start, first, draft, draft, end < node.length
-            )
+            offset, continues = node.start + start, end < node.length
+            drafted = _resample(sampler, plan, offset, first, draft, draft, continues)
             if drafted:
-                for index in range(drafted - draft):
-                    items[first + index] = items[draft + index]
+                copy_items(items, draft, first, drafted - draft)
                 draft = first + drafted - draft
         left += stride
     return draft
-
-
-@inline
-def _starts_list_item(plan: Record, item: int) -> bool:
-    return item == plan.more_rule or item == plan.stop_rule
-
-
-@inline
-def _units_of(program: Program, counts: Counts, item: int) -> int:
-    return program.rules[item].length if item >= 0 else counts.nodes[~item].length

@@ -30,7 +30,7 @@ def fill_scaled(program: Program, chart: Chart, plan: Record, best: bool | None)
         index, furthest = plan.first_step, (0, 1.0)
         while index < plan.end_step:
             end = index + max(program.slots[program.steps[index].slot].cycle, 1)
-            fill_rows(program, chart, index, end, start, start + 1, best)
+            fill_rows(program, chart, (index, end), (start, start), best)
             for filled in range(index, end):
                 last = _measure_row(program, chart, program.steps[filled].slot, start)
                 furthest = last if last > furthest else furthest

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from gramlet.runtime.ccg.weighing.trie import Trie, edge_from, has_room, item_of
+from gramlet.runtime.engine.agenda import pop, push, push_children
 from gramlet.runtime.engine.chart import Chart, cell, erase, index_of, lay_out, split_weight, splits
 from gramlet.runtime.engine.filling import fill
 from gramlet.runtime.engine.native.buffers import Buffer, Record, record
@@ -11,7 +12,6 @@ from gramlet.runtime.engine.planning.program import Program
 from gramlet.runtime.engine.planning.slots import BRANCHING, NONE
 
 WORD = record(first="i8", length="i8", plan="i8", first_key="i8")
-SPAN = record(slot="i4", start="i4", end="i4")
 MORPH = record(key="i4", start="i4", end="i4", item="i4", likelihood="f8")
 OUTCOME = record(weight="f8", morphs="i8", tied="?")
 
@@ -34,7 +34,7 @@ class Scales(NamedTuple):
     keys: Buffer
     unseen: Buffer  # per key: the weight of a form that it does not have yet
     trie: Trie
-    pending: Buffer  # spans, for `trace`
+    agenda: Buffer
     morphs: Buffer  # per letter: the winner of a word fills the word's first ones
     outcomes: Buffer  # per word
 
@@ -82,23 +82,18 @@ def find_winner(scales: Scales, number: int) -> None:
     """Fill in the word's outcome and morphs. The chart must be laid out for the word."""
     word, outcome = scales.words[number], scales.outcomes[number]
     plan = scales.program.symbols[word.plan]
-    write_items(scales, word, bool(0), int(NONE))
+    write_items(scales, word, False, NONE)
     fill(scales.program, scales.chart, plan, True)
     outcome.weight = cell(scales.chart, plan.body, 0, word.length)
     outcome.morphs, outcome.tied = 0, False
-    size = _push(scales, 0, plan.body, 0, word.length) if outcome.weight else 0
+    size = push(scales.agenda, 0, plan.body, 0, word.length) if outcome.weight else 0
     while size:
-        size -= 1
-        span = scales.pending[size]
-        if scales.program.slots[span.slot].kind == BRANCHING:
-            size = _open(scales, outcome, size, span.slot, span.start, span.end)
+        size, slot, start, end = pop(scales.agenda, size)
+        if scales.program.slots[slot].kind == BRANCHING:
+            size = _open(scales, outcome, size, slot, start, end)
         else:
             morph = scales.morphs[word.first + outcome.morphs]
-            morph.key, morph.start, morph.end = (
-                key_of(scales, word, span.slot),
-                span.start,
-                span.end,
-            )
+            morph.key, morph.start, morph.end = key_of(scales, word, slot), start, end
             outcome.morphs += 1
 
 
@@ -115,17 +110,8 @@ def _open(scales: Scales, outcome: Record, size: int, slot: int, start: int, end
             if size > before:
                 outcome.tied = True
                 continue
-            if term.right != NONE:
-                size = _push(scales, size, term.right, middle, end)
-            size = _push(scales, size, term.left, start, middle)
+            size = push_children(scales.agenda, size, term, start, middle, end)
     return size
-
-
-@inline
-def _push(scales: Scales, size: int, slot: int, start: int, end: int) -> int:
-    span = scales.pending[size]
-    span.slot, span.start, span.end = slot, start, end
-    return size + 1
 
 
 @kernel
@@ -146,7 +132,7 @@ def weigh_words(scales: Scales, first: int, best: bool) -> int:
         if best:
             find_winner(scales, number)
         else:
-            scales.outcomes[number].weight = total(scales, word, bool(0), int(NONE))
+            scales.outcomes[number].weight = total(scales, word, False, NONE)
     return scales.words.size
 
 
@@ -172,8 +158,8 @@ def _reward(scales: Scales, word: Record, morphs: int, rate: float) -> None:
         start, end = word.first + morph.start, word.first + morph.end
         item = item_of(scales.trie, morph.key, scales.text, start, end)
         if item != morph.item:  # otherwise the last time's likelihood holds: no weight affects it
-            parses = parses or total(scales, word, bool(1), int(NONE))
-            morph.item, morph.likelihood = item, 1 - total(scales, word, bool(1), item) / parses
+            parses = parses or total(scales, word, True, NONE)
+            morph.item, morph.likelihood = item, 1 - total(scales, word, True, item) / parses
         earliest = word.first
         while scales.morphs[earliest].item != item:
             earliest += 1

@@ -10,6 +10,7 @@ from gramlet.runtime.ccg.inputs.examples import LONGEST_WORD, Cuts
 from gramlet.runtime.ccg.signs.forest import Application
 from gramlet.runtime.ccg.weighing import kernels
 from gramlet.runtime.ccg.weighing.trie import Trie, store_items
+from gramlet.runtime.engine.agenda import TASK
 from gramlet.runtime.engine.chart import Chart
 from gramlet.runtime.engine.native.buffers import Buffer, buffer, zeros
 from gramlet.runtime.engine.planning.program import Planner
@@ -63,7 +64,7 @@ class Weigher:
             places=buffer(places, np.int32),
             unseen=buffer(unseen, np.float64),
             trie=Trie.empty(),
-            pending=zeros(LONGEST_WORD + 1, kernels.SPAN),
+            agenda=zeros(LONGEST_WORD + 1, TASK),
             **self._packed([]),
         )
 
