@@ -16,6 +16,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from gramlet.runtime.messages import missing_extra
 from gramlet.runtime.tables.errors import GramletError
 
 CONNECT_SECONDS = 10
@@ -117,9 +118,7 @@ def _client(address: str) -> Any:
     try:
         from distributed import Client
     except ImportError:
-        raise GramletError(
-            '--scheduler needs Dask: pip install ".[cluster]" in Gramlet\'s folder'
-        ) from None
+        raise missing_extra("--scheduler needs Dask", "cluster") from None
     if address.endswith(".json") or os.path.isfile(address):
         address = _address_in(address)
     if not address.strip():  # Dask would start a cluster of its own

@@ -32,7 +32,7 @@ from gramlet.runtime.files import results
 from gramlet.runtime.files.text import Location
 from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.tables.inventory import Inventory
-from gramlet.runtime.training.driver import Observer
+from gramlet.runtime.training.driver import Observer, checked_jobs
 
 Table = Location | Examples | Iterable[Sequence[str] | Mapping[str, str]]
 
@@ -85,7 +85,7 @@ def fit(
         warnings.warn(f"--learner {chosen.learner} takes no notice of {names}", stacklevel=2)
     if output is not None:
         results.check_vacant(Path(output), overwrite=overwrite)
-    running = _Running(_checked_jobs(jobs), executor, scheduler, callback, progress)
+    running = _Running(checked_jobs(jobs), executor, scheduler, callback, progress)
     # Looking for cycles among all the signs took two fifths of the time. Folds do leave some.
     with nullcontext() if chosen.folds else collector_paused():
         inventory, table = inventory_of(grammar, set), examples_of(examples, encoding)
@@ -120,7 +120,7 @@ def resume(
         raise GramletError(f"--sweeps is for the sampler; {path} is by --learner {options.learner}")
     if old.finished and options == old.options:
         return old
-    running = _Running(_checked_jobs(jobs), executor, scheduler, callback, progress)
+    running = _Running(checked_jobs(jobs), executor, scheduler, callback, progress)
     model = running.learn(old.inventory, old.training.examples, options)
     if not model.finished:
         raise KeyboardInterrupt
@@ -183,7 +183,7 @@ def paper_tables(
     """The equivalents of Tables 1 to 4 of Çöltekin and Bozşahin, for examples with morphemes."""
     Options(folds=folds, seed=seed)
     graph, table = SignGraph(inventory_of(grammar, set)), examples_of(examples, encoding)
-    return paper.paper_tables(graph, table, folds, seed, sampler, _checked_jobs(jobs))
+    return paper.paper_tables(graph, table, folds, seed, sampler, checked_jobs(jobs))
 
 
 def inventory_of(grammar: Inventory | Location, set: Mapping[str, Any] | None = None) -> Inventory:
@@ -209,12 +209,6 @@ def _cells(number: int, row: Any) -> list[str]:
     if isinstance(cells, str) or len(cells) not in (2, 3):
         raise GramletError(f"examples:{number}: a row is a word, its lf and perhaps its morphemes")
     return [cell if isinstance(cell, str) else "" for cell in cells]
-
-
-def _checked_jobs(jobs: int | None) -> int | None:
-    if jobs is not None and jobs < 1:
-        raise GramletError("--jobs must be at least 1")
-    return jobs
 
 
 def _inputs(

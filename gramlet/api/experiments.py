@@ -13,14 +13,14 @@ from gramlet.runtime.cluster import connected
 from gramlet.runtime.experiments import significance
 from gramlet.runtime.experiments.plan import read_plan
 from gramlet.runtime.experiments.record import Record, Run, check_usable, shown
-from gramlet.runtime.experiments.rendering import Grid, Style, printable, render
+from gramlet.runtime.experiments.rendering import Grid, Style, render
 from gramlet.runtime.experiments.scheduling import perform_all
 from gramlet.runtime.experiments.tabulation import Table, heading, tables_of
 from gramlet.runtime.files import results
 from gramlet.runtime.files.atomic import replacing
 from gramlet.runtime.files.text import Location
-from gramlet.runtime.tables.errors import GramletError
-from gramlet.runtime.training.driver import stopping_on_signals
+from gramlet.runtime.messages import printable
+from gramlet.runtime.training.driver import checked_jobs, stopping_on_signals
 
 _WRITE_SECONDS = 2  # between rewritings of the results, while many short runs end
 
@@ -80,8 +80,7 @@ def experiment(
     `jobs` chains run at once: here, on a Dask `scheduler` or on any `executor`. A run that fails
     has the status "failed", and the others go on. After Ctrl-C the experiment is not `finished`.
     """
-    if jobs is not None and jobs < 1:
-        raise GramletError("--jobs must be at least 1")
+    checked_jobs(jobs)
     path, changes = Path(output), dict(changes or {})
     read = read_plan(plan, OPTION_KINDS, changes)
     check_usable(path)

@@ -17,12 +17,13 @@ from gramlet.runtime.corpora.reader import corpus_of
 from gramlet.runtime.corpora.sources import Source, open_source
 from gramlet.runtime.files import results
 from gramlet.runtime.files.text import Location
+from gramlet.runtime.messages import file_exists
 from gramlet.runtime.models.folder import FORMAT, VERSION, ModelFolder
 from gramlet.runtime.models.outcome import Outcome
 from gramlet.runtime.models.scratch import Scratch
 from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.tables.grammar import Grammar
-from gramlet.runtime.training.driver import CHECKPOINT_SECONDS, Driver, Observer
+from gramlet.runtime.training.driver import CHECKPOINT_SECONDS, Driver, Observer, checked_jobs
 from gramlet.runtime.training.settings import SWEEPS, Settings, default_sweeps
 
 
@@ -37,8 +38,7 @@ class _Running:
     samples: Location | None
 
     def __post_init__(self) -> None:
-        if self.jobs is not None and self.jobs < 1:
-            raise GramletError("--jobs must be at least 1")
+        checked_jobs(self.jobs)
         if not self.checkpoint_every >= 0:
             raise GramletError("--checkpoint-every is a number of seconds, 0 or more")
 
@@ -202,4 +202,4 @@ def _check_samples(samples: Location | None, output: Path, overwrite: bool, *inp
     if not (path.parent.is_dir() or output.is_relative_to(path.parent)):
         raise GramletError(f"--samples {samples}: there is no folder {Path(samples).parent}")
     if Path(samples).is_file() and Path(samples).stat().st_size and not overwrite:
-        raise GramletError(f"{samples} exists; choose another name, or replace it with --force")
+        raise file_exists(samples)

@@ -9,6 +9,7 @@ from gramlet.runtime.experiments import record
 from gramlet.runtime.files import results
 from gramlet.runtime.files.atomic import replacing
 from gramlet.runtime.files.text import Location
+from gramlet.runtime.messages import file_exists, missing_extra
 from gramlet.runtime.models import stored
 from gramlet.runtime.tables.errors import GramletError
 
@@ -25,7 +26,7 @@ def report(folder: Location, output: Location | None = None, *, overwrite: bool 
     if path.is_dir():
         raise GramletError(f"{path} is a folder; name a file, such as {path / 'report.html'}")
     if path.is_file() and path.stat().st_size and not (overwrite or _is_report(path)):
-        raise GramletError(f"{path} exists; choose another name, or replace it with --force")
+        raise file_exists(path)
     text = report_html(folder)
     with replacing(path) as stream:
         stream.write(text)
@@ -34,9 +35,7 @@ def report(folder: Location, output: Location | None = None, *, overwrite: bool 
 
 def report_html(folder: Location) -> str:
     if missing := [name for name in ("jinja2", "matplotlib") if not find_spec(name)]:
-        raise GramletError(
-            f"reports need {' and '.join(missing)}: in Gramlet's folder, pip install '.[report]'"
-        )
+        raise missing_extra(f"reports need {' and '.join(missing)}", "report")
     from gramlet.runtime.reports.page import render
 
     return render(*_contents(Path(folder)))

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any, Literal
 from cyclopts import Parameter
 
 from gramlet.cli.options import CCG
-from gramlet.cli.summary import INTERRUPTED, print_scores, printable
+from gramlet.cli.summary import INTERRUPTED, print_scores, say
+from gramlet.runtime.messages import counted, printable
 from gramlet.runtime.tables.errors import GramletError
 
 if TYPE_CHECKING:
@@ -111,7 +112,7 @@ def parse(
             _print_json({"word": word, "count": total, "readings": [r.to_data() for r in readings]})
             continue
         more = f"; these are the first {len(readings):,}" * (total > len(readings))
-        print(printable(f"{word}: {_count(total, 'reading') if total else 'no reading'}{more}"))
+        print(printable(f"{word}: {counted(total, 'reading') if total else 'no reading'}{more}"))
         for number, reading in enumerate(readings, 1):
             print(f"\n{number}. {printable(reading.lf)}  weight {reading.weight:.6g}")
             _draw(reading)
@@ -197,7 +198,6 @@ def _grammar(subject: "str | Inventory") -> "WordGrammar":
 def _conclude(model: "Model", shown: bool) -> int:
     if shown:
         _show(model)
-    sys.stdout.flush()
     if unparsed := model.unparsed:
         _note(f"No derivation fits {len(unparsed):,} of {model.record['examples']:,} words:")
         for row in unparsed[:_LISTED]:
@@ -216,11 +216,11 @@ def _show(model: "Model") -> None:
     from gramlet.runtime.metrics.scores import Score
 
     stems = sum(item.is_stem for item in model.lexicon)
-    print(f"Lexicon: {_count(stems, 'stem')}, {len(model.lexicon) - stems:,} other items")
+    print(f"Lexicon: {counted(stems, 'stem')}, {len(model.lexicon) - stems:,} other items")
     cut = list(dict.fromkeys("-".join(morphs) for morphs in model.segmentation if morphs[1:]))
     print(f"  {printable('  '.join(islice(cut[:: max(len(cut) // 6, 1)], 6)))}")
     if undecided := model.record.get("undecided"):
-        print(f"  Best parses tie, and so teach nothing, for {_count(undecided, 'word')}")
+        print(f"  Best parses tie, and so teach nothing, for {counted(undecided, 'word')}")
     if model.scores:
         print("Scores")
         print_scores({name: score for name, score in model.scores.items() if name in _SCORES_SHOWN})
@@ -238,9 +238,5 @@ def _print_json(data: object) -> None:
     print(json_module.dumps(data, ensure_ascii=False), flush=True)
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _note(message: str) -> None:
-    print(printable(message), file=sys.stderr)
+    say(printable(message))

@@ -1,10 +1,11 @@
 """gramlet check"""
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 from gramlet.api.grammars import compile
 from gramlet.cli.options import DASH, CorpusOptions, Repeated, assignments
+from gramlet.cli.summary import say
+from gramlet.runtime.messages import counted
 from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.tables.grammar import Grammar
 
@@ -56,22 +57,12 @@ def grammar_encoding(corpus: str | None, reading: CorpusOptions | None) -> str |
     return reading.encoding if reading and not corpus else None
 
 
-def say(message: str) -> None:
-    """On standard error, in its place among the results."""
-    sys.stdout.flush()
-    print(message, file=sys.stderr)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _summary(compiled: "Grammar | Inventory") -> str:
     if not isinstance(compiled, Grammar):
-        return f"{_count(len(compiled.types), 'lexical type')}, {len(compiled.entries):,} known"
-    rules = _count(len(compiled.rules) + len(compiled.classes), "rule")
+        return f"{counted(len(compiled.types), 'lexical type')}, {len(compiled.entries):,} known"
+    rules = counted(len(compiled.rules) + len(compiled.classes), "rule")
     return (
-        f"{rules}, {_count(len(compiled.symbols()), 'symbol')}, {len(compiled.adaptors):,} adapted"
+        f"{rules}, {counted(len(compiled.symbols()), 'symbol')}, {len(compiled.adaptors):,} adapted"
     )
 
 
@@ -89,7 +80,7 @@ def _check_corpus(grammar: "Grammar | Inventory", source: str, options: CorpusOp
     kind = corpus.cutting.kind
     for symbol, units in class_members(grammar, sorted(corpus.alphabet), kind).items():
         shown = " ".join(units[:_MOST_UNITS]) + " ..." * (len(units) > _MOST_UNITS)
-        print(f"  {symbol} ({_count(len(units), 'unit')}): {shown}".rstrip(), flush=True)
+        print(f"  {symbol} ({counted(len(units), 'unit')}): {shown}".rstrip(), flush=True)
     _check_lines(bind(grammar, corpus.alphabet, kind), corpus)
 
 
@@ -104,4 +95,4 @@ def _check_lines(tables: "Tables", corpus: "Corpus") -> None:
         numbers = " ".join(map(str, corpus.numbers[failed[:_MOST_LINES]].tolist()))
         print(f"  lines without a tree: {numbers}{' ...' * (len(failed) > _MOST_LINES)}")
         derivable_lines(tables, 0, corpus, skip=False)
-    print(f"{corpus.name}: the grammar derives all {_count(len(lines), 'line')}")
+    print(f"{corpus.name}: the grammar derives all {counted(len(lines), 'line')}")

@@ -9,8 +9,9 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from gramlet.api.grammars import compile
-from gramlet.cli.check import grammar_encoding, say
+from gramlet.cli.check import grammar_encoding
 from gramlet.cli.options import DASH, FLAG, CorpusOptions, Repeated, assignments
+from gramlet.cli.summary import say
 from gramlet.dsl.pycfg.converter import write_ag
 from gramlet.dsl.pycfg.writer import matching_options, write_lt
 from gramlet.runtime.files.atomic import replacing

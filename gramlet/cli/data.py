@@ -7,8 +7,8 @@ from typing import Annotated
 from cyclopts import App
 
 from gramlet.cli.options import DASH, FLAG, CorpusOptions
-from gramlet.cli.summary import printable
 from gramlet.runtime.corpora import catalogue
+from gramlet.runtime.messages import printable
 
 command = App(name="data", help="List, download, describe and convert corpora.")
 command.command(

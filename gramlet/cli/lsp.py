@@ -5,7 +5,7 @@ from typing import Annotated
 
 from gramlet import __version__
 from gramlet.cli.options import FLAG
-from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.messages import missing_extra
 
 
 def command(*, stdio: Annotated[bool, FLAG] = True) -> None:
@@ -17,7 +17,7 @@ def command(*, stdio: Annotated[bool, FLAG] = True) -> None:
         Talk over standard input and output. That is the only way; some editors pass the flag.
     """
     if not find_spec("pygls"):
-        raise GramletError("the language server needs pygls: pip install 'gramlet[lsp]'")
+        raise missing_extra("the language server needs pygls", "lsp")
     from gramlet.dsl.editor.server import create_server
 
     create_server(__version__).start_io()

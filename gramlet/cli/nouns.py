@@ -7,6 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from gramlet.cli.options import DASH, FLAG
+from gramlet.runtime.messages import file_exists
 from gramlet.runtime.tables.errors import GramletError
 
 
@@ -49,7 +50,7 @@ def command(
     if output and output.exists() and source != "-" and output.samefile(source):
         raise GramletError(f"{output} is the treebank itself; choose another name")
     if output and output.exists() and not force:
-        raise GramletError(f"{output} exists; choose another name, or replace it with --force")
+        raise file_exists(output)
     chosen = None if features is None else _listed(features)
     nouns = nouns_of(source, chosen, _listed(drop), _listed(pos), encoding)
     if output:

@@ -10,6 +10,7 @@ from cyclopts import Parameter
 from gramlet.cli import ccg
 from gramlet.cli.options import COMMON, DASH, FLAG, CorpusOptions, check_at_least
 from gramlet.cli.subjects import batches_of
+from gramlet.cli.summary import say
 from gramlet.runtime.tables.errors import GramletError
 
 if TYPE_CHECKING:
@@ -84,7 +85,7 @@ def _segment_words(model: "Model", text: str, encoding: str | None, separator: s
     for lines in batches_of(text, encoding):
         print(*segmenter.segment(lines), sep="\n", flush=True)
     if segmenter.failures:
-        _note(f"{segmenter.failures:,} of {segmenter.words:,} words could not be parsed: unchanged")
+        say(f"{segmenter.failures:,} of {segmenter.words:,} words could not be parsed: unchanged")
 
 
 def _segment_lines(model: "Model", text: str, reading: CorpusOptions, columns: _Columns) -> None:
@@ -115,18 +116,14 @@ def _segment_lines(model: "Model", text: str, reading: CorpusOptions, columns: _
         lines, failures = lines + len(corpus.filled()), failures + len(failed)
         unseen += applier.has_unseen(corpus).sum()
     if unseen:
-        _note(f"{unseen:,} of {lines:,} lines have units that the model never saw")
+        say(f"{unseen:,} of {lines:,} lines have units that the model never saw")
     if failures:
-        _note(
+        say(
             f"{failures:,} of {lines:,} lines could not be parsed and passed through uncut; "
             f"{first_failure}"
         )
     if units:
-        _note(
+        say(
             f"log probability {total:,.3f} over {lines - failures:,} lines: "
             f"{-total / units / math.log(2):.4f} bits a unit"
         )
-
-
-def _note(message: str) -> None:
-    print(message, file=sys.stderr)

@@ -1,10 +1,12 @@
-"""What `run`, `resume` and `eval` print at the end."""
+"""Messages, and what `run`, `resume` and `eval` print at the end."""
 
 import sys
 from collections.abc import Mapping
 from itertools import islice
 from textwrap import shorten
 from typing import TYPE_CHECKING
+
+from gramlet.runtime.messages import printable
 
 if TYPE_CHECKING:
     from gramlet.api.model import Model
@@ -27,18 +29,17 @@ def conclude(model: "Model", *, quiet: bool) -> int:
     return INTERRUPTED
 
 
+def say(message: str) -> None:
+    """On standard error, in its place among the results."""
+    sys.stdout.flush()
+    print(message, file=sys.stderr)
+
+
 def print_scores(scores: Mapping[str, "Score"]) -> None:
     print(f"{'':21}precision  recall       F")
     for name, score in scores.items():
         label = name.replace("_", " ")
         print(f"  {label:19}{score.precision:9.3f}{score.recall:8.3f}{score.f:8.3f}")
-
-
-def printable(text: str) -> str:
-    """A corpus must not send commands to the terminal."""
-    return "".join(
-        repr(sign)[1:-1] if sign < " " or "\x7f" <= sign < "\xa0" else sign for sign in text
-    )
 
 
 def _show(model: "Model") -> None:
@@ -54,5 +55,4 @@ def _show(model: "Model") -> None:
         print_scores(model.scores)
     samples = model.outcome.kept_samples
     source = f"a vote over {samples:,} samples" if samples else "each chain's latest state"
-    sys.stdout.flush()
-    print(f"Wrote {model.path / 'segmentation.txt'}, from {source}.", file=sys.stderr)
+    say(f"Wrote {model.path / 'segmentation.txt'}, from {source}.")

@@ -5,12 +5,13 @@ from importlib.util import find_spec
 
 from gramlet.api.grammars import compilation
 from gramlet.api.membership import accepts, text_of
-from gramlet.cli.check import say
 from gramlet.cli.options import Repeated, assignments, check_at_least
+from gramlet.cli.summary import say
 from gramlet.dsl.compiler import Compilation
 from gramlet.dsl.diagnostics import Diagnostic, render
 from gramlet.dsl.passes.declarations import Example
 from gramlet.dsl.syntax.printer import show
+from gramlet.runtime.messages import missing_extra
 from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.tables.grammar import Grammar
 from gramlet.runtime.tables.grounding import kind_of
@@ -61,7 +62,8 @@ def _results(compiled: Compilation, count: int, seed: int) -> Iterator[bool]:
     if find_spec("hypothesis"):
         yield from _check_properties(compiled.grammar, count, seed)
     else:
-        say("note: property checks were skipped; they need `pip install 'gramlet[testing]'`")
+        missing = missing_extra("property checks were skipped; they need Hypothesis", "testing")
+        say(f"note: {missing}")
 
 
 def _run_example(grammar: Grammar | Inventory, example: Example) -> bool:

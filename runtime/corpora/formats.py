@@ -8,6 +8,7 @@ from itertools import chain, groupby, islice
 from gramlet.runtime.corpora.corpus import Row
 from gramlet.runtime.corpora.options import Reading
 from gramlet.runtime.corpora.tables import analyses_of, counted_word, is_header
+from gramlet.runtime.messages import missing_extra
 from gramlet.runtime.tables.errors import GramletError
 
 Lines = Iterable[tuple[int, str]]
@@ -91,7 +92,7 @@ def chat(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:
     try:
         from pylangacq import CHAT
     except ImportError:
-        raise GramletError("reading CHAT needs an extra: pip install 'gramlet[chat]'") from None
+        raise missing_extra("reading CHAT needs pylangacq", "chat") from None
 
     numbered = list(lines)
     text = "\n".join(re.sub(r"^(\*\w+:|[@%][^:]+:|)\s+", r"\1\t", line) for _, line in numbered)

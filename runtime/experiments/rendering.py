@@ -7,10 +7,10 @@ from typing import Literal, NamedTuple
 from rich.cells import cell_len
 
 from gramlet.runtime.experiments.tabulation import Table
+from gramlet.runtime.messages import printable
 
 Style = Literal["terminal", "markdown", "latex"]
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|~&$#!]")
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
@@ -48,13 +48,18 @@ class Grid(NamedTuple):
             for row in self.rows
         ]
 
+    def piped(self) -> list[str]:
+        """The rows as those of a Markdown table."""
+        header, *rows = self.aligned()
+        rule = [
+            "-" * (cell_len(cell) - 1) + ("-" if column < self.labels else ":")
+            for column, cell in enumerate(header)
+        ]
+        return [f"| {' | '.join(row)} |" for row in (header, rule, *rows)]
+
     def _padded(self, cell: str, width: int, column: int) -> str:
         padding = " " * (width - cell_len(cell))
         return cell + padding if column < self.labels else padding + cell
-
-
-def printable(text: str) -> str:
-    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 def render(grids: Iterable[Grid], style: Style) -> str:
@@ -71,13 +76,7 @@ def _terminal(grid: Grid) -> Sequence[str]:
 
 def _markdown(grid: Grid) -> Sequence[str]:
     grid = grid.escaped(lambda text: _MARKDOWN.sub(r"\\\g<0>", text))
-    header, *rows = grid.aligned()
-    rule = [
-        "-" * (cell_len(cell) - 1) + ("-" if column < grid.labels else ":")
-        for column, cell in enumerate(header)
-    ]
-    lines = [f"| {' | '.join(row)} |" for row in (header, rule, *rows)]
-    return [grid.title.strip() and f"**{grid.title.strip()}**", "", *lines, "", grid.note]
+    return [grid.title.strip() and f"**{grid.title.strip()}**", "", *grid.piped(), "", grid.note]
 
 
 def _latex(grid: Grid) -> Sequence[str]:

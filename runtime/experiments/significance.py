@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gramlet.runtime.experiments.rendering import Grid
 from gramlet.runtime.experiments.tabulation import Cell, Labels, Table
+from gramlet.runtime.messages import missing_extra
 from gramlet.runtime.tables.errors import GramletError
 
 
@@ -73,7 +74,7 @@ def _welch(column: str, first: Cell, second: Cell) -> Difference:
     try:
         from scipy.special import stdtr, stdtrit
     except ImportError:
-        raise GramletError("the significance test needs SciPy: pip install scipy") from None
+        raise missing_extra("the significance test needs SciPy", "report") from None
 
     error = math.sqrt(one + other)
     freedom = error**4 / (one**2 / (len(first.values) - 1) + other**2 / (len(second.values) - 1))

@@ -9,11 +9,12 @@ import numpy as np
 from gramlet.runtime.corpora.segmentation import gather
 from gramlet.runtime.engine.analyses import Analyses
 from gramlet.runtime.files.tsv import format_rows
+from gramlet.runtime.messages import counted
 from gramlet.runtime.models import stored
 from gramlet.runtime.models.outcome import Outcome
 from gramlet.runtime.models.trace import trace_header
 from gramlet.runtime.reports import listings, plots
-from gramlet.runtime.reports.page import counted, provenance, run_title
+from gramlet.runtime.reports.page import provenance, run_title
 from gramlet.runtime.reports.sampling import sampling_parts
 from gramlet.runtime.reports.traces import Trace, read_trace
 

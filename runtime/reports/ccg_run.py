@@ -16,9 +16,10 @@ from gramlet.runtime.ccg.run import Training
 from gramlet.runtime.corpora.segmentation import Segmentation
 from gramlet.runtime.experiments.rendering import Grid
 from gramlet.runtime.files.text import read_lines
+from gramlet.runtime.messages import counted
 from gramlet.runtime.models import stored
 from gramlet.runtime.reports import listings, plots
-from gramlet.runtime.reports.page import counted, provenance, run_title
+from gramlet.runtime.reports.page import provenance, run_title
 from gramlet.runtime.reports.sampling import sampling_parts, title_of
 from gramlet.runtime.reports.traces import Trace, read_trace
 

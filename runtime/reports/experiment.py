@@ -12,9 +12,10 @@ from gramlet.runtime.experiments.rendering import Grid
 from gramlet.runtime.experiments.tabulation import Table, grouped, row_factors, tables_of
 from gramlet.runtime.files import results
 from gramlet.runtime.files.text import read_lines
+from gramlet.runtime.messages import counted
 from gramlet.runtime.models import stored
 from gramlet.runtime.reports import convergence, plots
-from gramlet.runtime.reports.page import counted, file_name
+from gramlet.runtime.reports.page import file_name
 from gramlet.runtime.reports.sampling import curve
 from gramlet.runtime.reports.traces import Trace, read_trace
 

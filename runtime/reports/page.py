@@ -29,10 +29,6 @@ def render(template: str, contents: Mapping[str, Any]) -> str:
     )
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def file_name(name: object) -> str:
     """Pages get passed on, and need not tell where their author keeps files."""
     return PureWindowsPath(str(name)).name  # it splits at both kinds of slash

@@ -43,7 +43,7 @@ def derivable_lines(tables: Tables, root: int, corpus: Corpus, *, skip: bool) ->
     for line in failed[:_SHOWN]:
         units = corpus.line(line)
         shown = ("" if corpus.cutting.kind == "characters" else " ").join(units[:50])
-        report += f"\n  {corpus.place(line)}: {_printable(shown)}\n    {reasons.why_not(units)}"
+        report += f"\n  {corpus.place(line)}: {_revealed(shown)}\n    {reasons.why_not(units)}"
     if not derivable.any():
         raise GramletError(f"{report}\nCheck --units, and the grammar's params (--set)")
     if not skip:
@@ -130,5 +130,6 @@ class Reasons:
         return least[self._root]
 
 
-def _printable(text: str) -> str:
+def _revealed(text: str) -> str:
+    """An invisible unit may be the very reason."""
     return text if text.isprintable() else repr(text)

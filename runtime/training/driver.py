@@ -9,6 +9,7 @@ from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExec
 from contextlib import contextmanager
 from typing import Protocol
 
+from gramlet.runtime.tables.errors import GramletError
 from gramlet.runtime.training.job import Checkpoint, Job, Step, Sweep
 from gramlet.runtime.training.step import advance
 
@@ -26,6 +27,12 @@ class Store(Protocol):
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def checked_jobs(jobs: int | None) -> int | None:
+    if jobs is not None and jobs < 1:
+        raise GramletError("--jobs must be at least 1")
+    return jobs
 
 
 class Driver:

@@ -9,6 +9,7 @@ from gramlet.runtime.ccg.lexicons.lexicon import Lexicon
 from gramlet.runtime.ccg.scoring.comparison import compare
 from gramlet.runtime.ccg.scoring.folds import Folds, check_folds, cross_validate
 from gramlet.runtime.ccg.signs.graph import SignGraph
+from gramlet.runtime.experiments.rendering import Grid
 
 MODELS = {
     "gold": Options("gold"),
@@ -35,13 +36,7 @@ class Table:
     def __str__(self) -> str:
         """As Markdown, in aligned columns."""
         cells = [[f"{c:.2f}" if isinstance(c, float) else str(c) for c in row] for row in self.rows]
-        widths = [max(3, *map(len, column)) for column in zip(self.header, *cells, strict=True)]
-        rule = ["-" * widths[0], *("-" * (width - 1) + ":" for width in widths[1:])]
-        lines = [
-            f"| {' | '.join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])])} |"
-            for row in (self.header, rule, *cells)
-        ]
-        return "\n".join([self.title, "", *lines])
+        return "\n".join([self.title, "", *Grid("", [self.header, *cells], 1, "").piped()])
 
     def _repr_markdown_(self) -> str:
         return str(self)
