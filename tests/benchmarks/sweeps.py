@@ -3,14 +3,15 @@
     GRAMLET_CORPORA=... PYCFG=... python tests/benchmarks/sweeps.py [WORKLOAD...] [--sweeps N]
 
 Without PYCFG only Gramlet runs. Times are CPU seconds, the mean over every sweep but the first and
-the last. Every figure is a mean over the seeds 1 to `--seeds`. py-cfg's side takes an hour a seed,
-so `--keep FOLDER` stores its runs, and uses those that are stored there.
+the last. Every figure is a mean over runs with the seeds 1, 2 and so on. py-cfg's side takes over
+an hour a seed, so `--keep FOLDER` stores its runs, and uses those that are stored there.
 """
 
 import argparse
 import json
 import os
 import re
+import resource
 import statistics
 import subprocess
 import sys
@@ -28,14 +29,6 @@ from gramlet.runtime.corpora.reader import read_corpus, segmentation_of
 PY_CFG_OPTIONS = "-D -E -R -1 -a 0.0001 -b 10000 -e 1 -f 1 -g 100 -h 0.01 -C"
 COLUMNS = ["Workload", "Sweeps", "Gramlet, ms", "py-cfg, ms", "Ratio"]
 COLUMNS += ["Log probability", "Token F", "Acceptance", "MB"]
-
-
-def peak_megabytes(command, folder, **streams):
-    """Runs a command; None if it fails."""
-    process = subprocess.Popen(command, cwd=folder, **streams)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = status
-    return None if status else usage.ru_maxrss // 1024
 
 
 def learn(sweeps, seed):
@@ -56,14 +49,15 @@ def learn(sweeps, seed):
         "log probability": seen[-1][1].log_probability,
         "acceptance": statistics.mean(sweep.acceptance for _, sweep in seen),
         "f": model.scores["token"].f if model.scores else None,
+        "MB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024,
     }
     Path("figures.json").write_text(json.dumps(figures))
 
 
 def ours(folder, sweeps, seed):
     command = [sys.executable, __file__, "--learn", str(seed), "--sweeps", str(sweeps)]
-    megabytes = peak_megabytes(command, folder)
-    return json.loads((folder / "figures.json").read_text()) | {"MB": megabytes}
+    subprocess.run(command, cwd=folder, check=True)
+    return json.loads((folder / "figures.json").read_text())
 
 
 def theirs(folder, sweeps, seed):
@@ -74,10 +68,9 @@ def theirs(folder, sweeps, seed):
     run_gramlet(folder, "compile grammar.npz --emit lt --corpus corpus.txt -o grammar.lt")
     options = f"{PY_CFG_OPTIONS} -n {sweeps} -r {seed} -F trace -A parses grammar.lt".split()
     with (folder / "corpus.yld").open() as stream:
-        megabytes = peak_megabytes(
-            [os.environ["PYCFG"], *options], folder, stdin=stream, stderr=subprocess.DEVNULL
-        )
-    if megabytes is None:
+        command = [os.environ["PYCFG"], *options]
+        finished = subprocess.run(command, cwd=folder, stdin=stream, stderr=subprocess.DEVNULL)
+    if finished.returncode:
         return None
     rows = [row.split() for row in (folder / "trace").read_text().splitlines() if row[0] != "#"]
     parses = (folder / "parses").read_text(encoding="utf-8").splitlines()[: len(corpus.filled())]
@@ -85,8 +78,6 @@ def theirs(folder, sweeps, seed):
         "seconds": (float(rows[-2][2]) - float(rows[1][2])) / (sweeps - 2),
         "log probability": -float(rows[-1][4]),
         "f": token_f(parses, corpus, grammar),
-        "MB": megabytes,
-        "trace": [(float(row[2]), -float(row[4])) for row in rows],
     }
 
 
@@ -127,43 +118,46 @@ def prepare(folder, workload):
     run_gramlet(folder, f"compile {source} -o grammar.npz")
 
 
-def kept_run(kept, folder, sweeps, seed):
+def kept_run(store, name, folder, sweeps, seed):
+    kept = store / f"{name}-{sweeps}-{seed}.json"
     if not kept.exists():
-        kept.parent.mkdir(parents=True, exist_ok=True)
+        store.mkdir(parents=True, exist_ok=True)
         kept.write_text(json.dumps(theirs(folder, sweeps, seed)))
     return json.loads(kept.read_text())
 
 
+def mean(runs, key):
+    return statistics.mean(run[key] for run in runs)
+
+
+def quality(we, they, key, form):
+    """Our mean and standard deviation, then py-cfg's mean."""
+    if we[0][key] is None:
+        return ""
+    spread = f" ± {statistics.stdev(run[key] for run in we):{form}}" if we[1:] else ""
+    return f"{mean(we, key):{form}}{spread}" + (f" / {mean(they, key):{form}}" if they else "")
+
+
 def compare(name, arguments, beside):
-    sweeps, seeds = arguments.sweeps or WORKLOADS[name].sweeps, range(1, arguments.seeds + 1)
+    sweeps = arguments.sweeps or WORKLOADS[name].sweeps
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         prepare(folder, WORKLOADS[name])
-        we = [ours(folder, sweeps, seed) for seed in seeds]
-        they = [
-            kept_run(
-                (arguments.keep or folder) / f"{name}-{sweeps}-{seed}.json", folder, sweeps, seed
-            )
-            for seed in (seeds if beside else [])
+        we = [ours(folder, sweeps, seed + 1) for seed in range(arguments.seeds)]
+        tried = [
+            kept_run(arguments.keep or folder, name, folder, sweeps, seed + 1)
+            for seed in range(arguments.peer_seeds * beside)
         ]
-    sides = [we, they] if they and all(they) else [we]
-
-    def mean(runs, key):
-        return statistics.mean(run[key] for run in runs)
-
-    def both(key, form):
-        return " / ".join(format(mean(runs, key), form) for runs in sides if runs[0][key])
-
-    ratio = mean(they, "seconds") / mean(we, "seconds") if they in sides else None
-    peer = (
-        f"{mean(they, 'seconds') * 1000:,.0f} | {ratio:.0f}" if ratio else "fails " * beside + "|"
-    )
-    print(
-        f"| {name} | {sweeps} | {mean(we, 'seconds') * 1000:,.2f} | {peer} "
-        f"| {both('log probability', ',.0f')} "
-        f"| {both('f', '.3f')} | {mean(we, 'acceptance'):.1%} | {both('MB', ',.0f')} |",
-        flush=True,
-    )
+    they = [run for run in tried if run]
+    ratio = mean(they, "seconds") / mean(we, "seconds") if they else None
+    cells = [name, str(sweeps), f"{mean(we, 'seconds') * 1000:,.2f}"]
+    if ratio:
+        cells += [f"{mean(they, 'seconds') * 1000:,.0f}", f"{ratio:,.0f}"]
+    else:
+        cells += ["fails" if tried else "", ""]
+    cells += [quality(we, they, "log probability", ",.0f"), quality(we, they, "f", ".3f")]
+    cells += [f"{mean(we, 'acceptance'):.1%}", f"{mean(we, 'MB'):,.0f}"]
+    print(f"| {' | '.join(cells)} |", flush=True)
     return ratio
 
 
@@ -171,7 +165,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("workloads", nargs="*", help=", ".join(WORKLOADS))
     parser.add_argument("--sweeps", type=int)
-    parser.add_argument("--seeds", type=int, default=1)
+    parser.add_argument("--seeds", type=int, default=5, help="runs of Gramlet")
+    parser.add_argument("--peer-seeds", type=int, default=1, help="runs of py-cfg")
     parser.add_argument("--keep", type=Path)
     parser.add_argument("--learn", type=int, help=argparse.SUPPRESS)
     arguments = parser.parse_args()

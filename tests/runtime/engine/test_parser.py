@@ -16,6 +16,7 @@ from gramlet.runtime.engine.native.jit import entry
 from gramlet.runtime.engine.parser import Parser
 from gramlet.runtime.engine.scaling import fill_scaled
 from gramlet.runtime.engine.snapshot import give_weights
+from gramlet.runtime.engine.strings import STRIDE
 from gramlet.runtime.tables.tables import Utterances
 
 
@@ -35,6 +36,18 @@ def test_the_chart_equals_a_slow_one(problem, other, trained):
     for found, combine in [(sums, sum), (maxima, max)]:
         expected = [slow.inside(tables, state, string, combine) for string in strings]
         assert np.exp(found) == pytest.approx(expected, rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("length", [STRIDE, STRIDE + 1, 2 * STRIDE, 2 * STRIDE + 1, 3 * STRIDE + 2])
+def test_long_spellings_and_dishes_are_found(length):
+    word = ("abbab" * length)[:length]
+    tables = tables_of(f"S -> W | A W; @W -> As | {word[::-1]}; As -> A | A As; A -> a | b")
+    state = learned(tables, utterances_of(tables, [word] * 8))
+    lines = [word, f"b{word}", word[::-1], f"{word}a"]
+    found = Parser(tables, state).log_probabilities(utterances_of(tables, lines))
+    strings = [[tables.units.index(unit) for unit in line] for line in lines]
+    expected = [slow.inside(tables, state, string, sum) for string in strings]
+    assert np.exp(found) == pytest.approx(expected, rel=1e-9, abs=0)
 
 
 @entry
