@@ -2,7 +2,7 @@
 
 GRAMLET_CORPORA=... python tests/benchmarks/study.py [PART...]
 
-The parts are start, apply, overhead, cores, million and memory. Wall times need idle cores.
+The parts are start, apply, api, overhead, cores, million and memory. Wall times need idle cores.
 """
 
 import os
@@ -79,6 +79,28 @@ def apply():
     gramlet("eval Brent", "eval", "out", BRENT)
 
 
+def api():
+    """The Python API, once the kernels are loaded."""
+    import gramlet
+
+    def timed(label, call, *arguments):
+        began = time.process_time()
+        result = call(*arguments)
+        print(f"{label:52}{time.process_time() - began:7.3f} s CPU", flush=True)
+        return result
+
+    measure("import gramlet", "-c", "import gramlet")
+    measure("import gramlet, and its learner", "-c", "from gramlet import fit")
+    lines = BRENT.read_text().splitlines()
+    gramlet.fit("colloc-syll", lines, "api", sweeps=40, chains=2).segment(lines[0])
+    timed("compile function-words", gramlet.compile, "function-words")
+    model = timed("load", gramlet.load, "api")
+    found = timed("segment Brent, 2 chains", model.segment, lines)
+    timed("parse 1,000 utterances", list, map(model.parse, lines[:1000]))
+    timed("evaluate Brent", gramlet.evaluate, found, lines)
+    timed("report", gramlet.report, "api")
+
+
 def overhead():
     """The CPU time of a run that is not spent in sweeps."""
     import gramlet.cli
@@ -129,6 +151,6 @@ def memory():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
-        for part in (overhead, start, apply, cores, million, memory):
+        for part in (overhead, start, apply, api, cores, million, memory):
             if part.__name__ in (sys.argv[1:] or [part.__name__]):
                 part()
