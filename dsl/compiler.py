@@ -10,10 +10,10 @@ from gramlet.dsl.passes.imports import Reader
 from gramlet.dsl.passes.program import read_program
 from gramlet.dsl.passes.rules import build_grammar
 from gramlet.dsl.passes.settings import Settings, unknown_setting
-from gramlet.runtime.tables.grammar import Grammar
+from gramlet.runtime.ir.grammar import Grammar
 
 if TYPE_CHECKING:
-    from gramlet.runtime.tables.inventory import Inventory
+    from gramlet.runtime.ir.inventory import Inventory
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, Self
 
 import webencodings
 
-from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.ir.errors import GramletError
 
 MOST_SHOWN = 100  # diagnostics; the rest are counted
 _WIDEST = 100  # characters of a source line

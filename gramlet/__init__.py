@@ -21,12 +21,12 @@ if TYPE_CHECKING:
     from gramlet.api.priors import generate as generate
     from gramlet.api.priors import parse as parse
     from gramlet.api.reports import report as report
-    from gramlet.runtime.metrics.scores import Score as Score
-    from gramlet.runtime.models.applying import Parse as Parse
-    from gramlet.runtime.tables.errors import GramletError as GramletError
-    from gramlet.runtime.tables.grammar import Grammar as Grammar
-    from gramlet.runtime.tables.tree import Tree as Tree
-    from gramlet.runtime.training.job import Sweep as Sweep
+    from gramlet.runtime.data.scores import Score as Score
+    from gramlet.runtime.ir.errors import GramletError as GramletError
+    from gramlet.runtime.ir.grammar import Grammar as Grammar
+    from gramlet.runtime.ir.tree import Tree as Tree
+    from gramlet.runtime.learners.adaptor.applying import Parse as Parse
+    from gramlet.runtime.runs.job import Sweep as Sweep
 
 __version__ = "0.1.0"
 
@@ -45,12 +45,12 @@ _HOMES = {
     "experiment": "gramlet.api.experiments",
     "load_experiment": "gramlet.api.experiments",
     "Experiment": "gramlet.api.experiments",
-    "Score": "gramlet.runtime.metrics.scores",
-    "Sweep": "gramlet.runtime.training.job",
-    "Parse": "gramlet.runtime.models.applying",
-    "Grammar": "gramlet.runtime.tables.grammar",
-    "Tree": "gramlet.runtime.tables.tree",
-    "GramletError": "gramlet.runtime.tables.errors",
+    "Score": "gramlet.runtime.data.scores",
+    "Sweep": "gramlet.runtime.runs.job",
+    "Parse": "gramlet.runtime.learners.adaptor.applying",
+    "Grammar": "gramlet.runtime.ir.grammar",
+    "Tree": "gramlet.runtime.ir.tree",
+    "GramletError": "gramlet.runtime.ir.errors",
 }
 __all__ = list(_HOMES)
 

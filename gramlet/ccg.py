@@ -1,13 +1,13 @@
 """CCG word grammars: learn a lexicon from words and their meanings, then parse and generate."""
 
 from gramlet.api.ccg import Model, compare, derives, fit, known, load, paper_tables, resume
-from gramlet.runtime.ccg.inputs.treebank import nouns_of as nouns
-from gramlet.runtime.ccg.learners.options import Options
-from gramlet.runtime.ccg.lexicons.derivation import Derivation
-from gramlet.runtime.ccg.lexicons.grammar import WordGrammar
-from gramlet.runtime.ccg.lexicons.lexicon import Item, Lexicon
-from gramlet.runtime.ccg.scoring.comparison import Comparison
-from gramlet.runtime.tables.inventory import Inventory
+from gramlet.runtime.data.treebank import nouns_of as nouns
+from gramlet.runtime.ir.inventory import Inventory
+from gramlet.runtime.learners.ccg.comparison import Comparison
+from gramlet.runtime.learners.ccg.lexicons.derivation import Derivation
+from gramlet.runtime.learners.ccg.lexicons.grammar import WordGrammar
+from gramlet.runtime.learners.ccg.lexicons.lexicon import Item, Lexicon
+from gramlet.runtime.learners.ccg.options import Options
 
 __all__ = [
     "Comparison",

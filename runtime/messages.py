@@ -2,7 +2,7 @@
 
 import re
 
-from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.ir.errors import GramletError
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 

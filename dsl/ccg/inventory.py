@@ -9,7 +9,7 @@ from gramlet.dsl.passes.program import Program
 from gramlet.dsl.passes.rules import build_grammar
 from gramlet.dsl.passes.values import Scope
 from gramlet.dsl.syntax import nodes
-from gramlet.runtime.tables.categories import (
+from gramlet.runtime.ir.categories import (
     Atom,
     Category,
     Functor,
@@ -17,9 +17,9 @@ from gramlet.runtime.tables.categories import (
     atoms_of,
     with_features,
 )
-from gramlet.runtime.tables.grammar import Grammar
-from gramlet.runtime.tables.inventory import Entry, Inventory, LexicalType, Sign, SyllableRule
-from gramlet.runtime.tables.units import cut
+from gramlet.runtime.ir.grammar import Grammar
+from gramlet.runtime.ir.inventory import Entry, Inventory, LexicalType, Sign, SyllableRule
+from gramlet.runtime.ir.units import cut
 
 MOST_FREE_NAMES = 3  # a type is tried with every choice of constants for them
 

@@ -7,9 +7,9 @@ from gramlet.dsl.diagnostics import Problem, Span
 from gramlet.dsl.passes.program import Program
 from gramlet.dsl.passes.values import Scope
 from gramlet.dsl.syntax import nodes
-from gramlet.runtime.tables.categories import Atom, Category, Functor
-from gramlet.runtime.tables.inventory import Sign
-from gramlet.runtime.tables.terms import CONSTANT
+from gramlet.runtime.ir.categories import Atom, Category, Functor
+from gramlet.runtime.ir.inventory import Sign
+from gramlet.runtime.ir.terms import CONSTANT
 
 
 class Signs:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from gramlet.dsl.diagnostics import Problem
 from gramlet.dsl.syntax import nodes
-from gramlet.runtime.tables.categories import Atom, Category, Functor
-from gramlet.runtime.tables.terms import Term
+from gramlet.runtime.ir.categories import Atom, Category, Functor
+from gramlet.runtime.ir.terms import Term
 
 _WHY = "type transparency asks for one lambda variable for each argument of the category"
 

@@ -5,8 +5,8 @@ from gramlet.dsl.editor.index import Index, Mention
 from gramlet.dsl.passes.rules import build_grammar
 from gramlet.dsl.passes.values import Value
 from gramlet.dsl.syntax import nodes
-from gramlet.runtime.tables.grammar import Grammar
-from gramlet.runtime.tables.listing import quoted, rule_rows, show_number
+from gramlet.runtime.ir.grammar import Grammar
+from gramlet.runtime.ir.listing import quoted, rule_rows, show_number
 
 _MOST_LINES = 40
 

@@ -6,7 +6,7 @@ from gramlet.dsl import library
 from gramlet.dsl.diagnostics import Span
 from gramlet.dsl.editor.index import Index, Mention
 from gramlet.dsl.syntax.tokens import RESERVED
-from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.ir.errors import GramletError
 
 
 def renamed_parts(index: Index, mention: Mention) -> dict[Span, Span]:

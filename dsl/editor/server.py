@@ -19,7 +19,7 @@ from gramlet.dsl.editor.index import Index, Kind, Mention
 from gramlet.dsl.passes.program import read_program
 from gramlet.dsl.syntax.formatter import format_source
 from gramlet.dsl.syntax.tokens import RESERVED, STATEMENT_KEYWORDS
-from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.ir.errors import GramletError
 
 _WORDS = [
     "accepts",

@@ -6,7 +6,7 @@ from gramlet.dsl.diagnostics import Problem, Report, Span
 from gramlet.dsl.passes.values import Scope
 from gramlet.dsl.syntax import nodes
 from gramlet.dsl.syntax.printer import show_number
-from gramlet.runtime.tables.grammar import Beta, Gamma, PitmanYor
+from gramlet.runtime.ir.grammar import Beta, Gamma, PitmanYor
 
 _PRIORS = {"discount": "beta(a, b)", "concentration": "gamma(shape, scale)"}
 _USUAL_NAMES = {"a": "discount", "d": "discount", "b": "concentration", "alpha": "concentration"}

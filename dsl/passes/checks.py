@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 
 from gramlet.dsl.diagnostics import Report, Source
 from gramlet.dsl.passes.draft import Children, Draft
-from gramlet.runtime.tables.graphs import components
+from gramlet.runtime.ir.graphs import components
 
 Edges = Callable[[str], list[str]]
 

@@ -5,8 +5,8 @@ from collections import Counter
 from gramlet.dsl.diagnostics import Problem, Report, Span
 from gramlet.dsl.passes.draft import Draft
 from gramlet.dsl.passes.expand import ClassExpression
-from gramlet.runtime.tables.grammar import Text, Unit, UnitClass
-from gramlet.runtime.tables.graphs import components
+from gramlet.runtime.ir.grammar import Text, Unit, UnitClass
+from gramlet.runtime.ir.graphs import components
 
 MOST_PARTS = 200  # of a class that is built from other classes
 

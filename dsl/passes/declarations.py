@@ -8,8 +8,8 @@ from gramlet.dsl.diagnostics import Problem, Span
 from gramlet.dsl.passes.program import Program
 from gramlet.dsl.passes.values import Scope
 from gramlet.dsl.syntax import nodes
-from gramlet.runtime.tables.grammar import Grammar
-from gramlet.runtime.tables.units import UnitKind
+from gramlet.runtime.ir.grammar import Grammar
+from gramlet.runtime.ir.units import UnitKind
 
 Once = TypeVar("Once", nodes.Start, nodes.Units, nodes.Edges)
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from gramlet.dsl.diagnostics import Span
-from gramlet.runtime.tables.grammar import Child, Grammar, PitmanYor, Rule, UnitClass
-from gramlet.runtime.tables.graphs import components
+from gramlet.runtime.ir.grammar import Child, Grammar, PitmanYor, Rule, UnitClass
+from gramlet.runtime.ir.graphs import components
 
 Children = tuple[Child, ...]
 

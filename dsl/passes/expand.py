@@ -8,8 +8,8 @@ from gramlet.dsl.passes.draft import Children, Draft
 from gramlet.dsl.passes.values import Scope
 from gramlet.dsl.syntax import nodes
 from gramlet.dsl.syntax.printer import show, show_number
-from gramlet.runtime.tables.grammar import Text
-from gramlet.runtime.tables.listing import show_children
+from gramlet.runtime.ir.grammar import Text
+from gramlet.runtime.ir.listing import show_children
 
 MOST_ALTERNATIVES = 10_000  # from one expression
 LONGEST_RULE = 1_000

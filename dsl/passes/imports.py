@@ -9,7 +9,7 @@ from gramlet.dsl.diagnostics import Problem, Report, Source, Span
 from gramlet.dsl.syntax import nodes
 from gramlet.dsl.syntax.mistakes import DEEPEST
 from gramlet.dsl.syntax.parser import parse
-from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.ir.errors import GramletError
 
 Reader = Callable[[Path], Source]
 

@@ -13,8 +13,8 @@ from gramlet.dsl.passes.names import Names
 from gramlet.dsl.passes.program import Program
 from gramlet.dsl.passes.values import Scope
 from gramlet.dsl.syntax import nodes
-from gramlet.runtime.tables.grammar import Grammar
-from gramlet.runtime.tables.graphs import components
+from gramlet.runtime.ir.grammar import Grammar
+from gramlet.runtime.ir.graphs import components
 
 Headed = tuple[str, nodes.Rule, Scope]  # a rule with its parent's name filled in
 

@@ -11,7 +11,7 @@ from gramlet.dsl.diagnostics import NOWHERE, Problem, Report, Source, read_text
 from gramlet.dsl.passes.values import Params, Scalar, Scope, Value
 from gramlet.dsl.syntax import nodes
 from gramlet.dsl.syntax.parser import parse
-from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.ir.errors import GramletError
 
 Settings = Mapping[str, object]
 

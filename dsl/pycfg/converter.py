@@ -6,8 +6,8 @@ from gramlet.dsl.diagnostics import Source
 from gramlet.dsl.passes.values import name_part
 from gramlet.dsl.syntax.formatter import WIDTH, format_source
 from gramlet.dsl.syntax.tokens import RESERVED
-from gramlet.runtime.tables.grammar import Child, Grammar
-from gramlet.runtime.tables.listing import declarations, quoted, show_adaptor, show_number
+from gramlet.runtime.ir.grammar import Child, Grammar
+from gramlet.runtime.ir.listing import declarations, quoted, show_adaptor, show_number
 
 Rules = dict[str, dict[tuple[Child, ...], float]]
 Words = tuple[str, ...]

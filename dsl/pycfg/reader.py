@@ -10,8 +10,8 @@ from typing import NamedTuple
 from gramlet.dsl.diagnostics import Problem, Report, Source, Span
 from gramlet.dsl.passes import checks
 from gramlet.dsl.passes.draft import Draft
-from gramlet.runtime.tables.grammar import Beta, Gamma, Grammar, PitmanYor, Unit
-from gramlet.runtime.tables.units import cut
+from gramlet.runtime.ir.grammar import Beta, Gamma, Grammar, PitmanYor, Unit
+from gramlet.runtime.ir.units import cut
 
 # A value equal to py-cfg's default does not replace one from an earlier line.
 DEFAULT_DISCOUNT = 0.1

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from gramlet.dsl.pycfg.reader import DEFAULT_DISCOUNT
-from gramlet.runtime.tables.grammar import Beta, Gamma, Grammar, PitmanYor, Unit
-from gramlet.runtime.tables.grounding import full_alphabet, ground_rules
-from gramlet.runtime.tables.listing import show_number
-from gramlet.runtime.tables.units import UnitKind
+from gramlet.runtime.ir.grammar import Beta, Gamma, Grammar, PitmanYor, Unit
+from gramlet.runtime.ir.grounding import full_alphabet, ground_rules
+from gramlet.runtime.ir.listing import show_number
+from gramlet.runtime.ir.units import UnitKind
 
 FROZEN = 1e9  # pseudo-counts that no corpus can move
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from gramlet.dsl.syntax import nodes
-from gramlet.runtime.tables.listing import quoted
-from gramlet.runtime.tables.listing import show_number as show_number
+from gramlet.runtime.ir.listing import quoted
+from gramlet.runtime.ir.listing import show_number as show_number
 
 INDENT = "    "
 

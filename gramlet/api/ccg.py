@@ -13,26 +13,26 @@ from typing import Any
 from gramlet.api.grammars import compile
 from gramlet.api.progress import showing_progress
 from gramlet.dsl.garbage import collector_paused
-from gramlet.runtime.ccg import folder
-from gramlet.runtime.ccg.inputs.examples import COLUMNS, Examples
-from gramlet.runtime.ccg.inputs.kinds import is_lexicon
-from gramlet.runtime.ccg.inputs.units import allowed_cuts
-from gramlet.runtime.ccg.learners.learning import lexicon_of
-from gramlet.runtime.ccg.learners.options import Options
-from gramlet.runtime.ccg.learners.task import KNOWN, Task
-from gramlet.runtime.ccg.lexicons.grammar import WordGrammar
-from gramlet.runtime.ccg.lexicons.lexicon import Item, Lexicon
-from gramlet.runtime.ccg.model import Model
-from gramlet.runtime.ccg.run import run_learner
-from gramlet.runtime.ccg.scoring import comparison, paper
-from gramlet.runtime.ccg.signs.graph import SignGraph
-from gramlet.runtime.cluster import connected
-from gramlet.runtime.corpora.catalogue import locate
+from gramlet.runtime.data.catalogue import locate
+from gramlet.runtime.data.examples import COLUMNS, Examples
 from gramlet.runtime.files import results
 from gramlet.runtime.files.text import Location
-from gramlet.runtime.tables.errors import GramletError
-from gramlet.runtime.tables.inventory import Inventory
-from gramlet.runtime.training.driver import Observer, checked_jobs
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.inventory import Inventory
+from gramlet.runtime.learners.ccg import comparison, folder
+from gramlet.runtime.learners.ccg.kinds import is_lexicon
+from gramlet.runtime.learners.ccg.learning import lexicon_of
+from gramlet.runtime.learners.ccg.lexicons.grammar import WordGrammar
+from gramlet.runtime.learners.ccg.lexicons.lexicon import Item, Lexicon
+from gramlet.runtime.learners.ccg.model import Model
+from gramlet.runtime.learners.ccg.options import Options
+from gramlet.runtime.learners.ccg.run import run_learner
+from gramlet.runtime.learners.ccg.signs.graph import SignGraph
+from gramlet.runtime.learners.ccg.task import KNOWN, Task
+from gramlet.runtime.learners.ccg.units import allowed_cuts
+from gramlet.runtime.runs.cluster import connected
+from gramlet.runtime.runs.driver import Observer, checked_jobs
+from gramlet.runtime.studies import paper
 
 Table = Location | Examples | Iterable[Sequence[str] | Mapping[str, str]]
 

@@ -7,14 +7,14 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from gramlet.runtime.corpora.corpus import Cutting
-from gramlet.runtime.corpora.options import Reading
-from gramlet.runtime.corpora.reader import read_gold, segmentation_of, segmented
-from gramlet.runtime.corpora.sources import SEGMENTED, Input, Source, open_source
-from gramlet.runtime.corpora.tables import analyses_of, is_header
+from gramlet.runtime.data.corpus import Cutting
+from gramlet.runtime.data.mistakes import Mistake, mistakes
+from gramlet.runtime.data.reader import read_gold, segmentation_of, segmented
+from gramlet.runtime.data.reading import Reading
+from gramlet.runtime.data.scores import Score, Scorer
+from gramlet.runtime.data.sources import SEGMENTED, Input, Source, open_source
+from gramlet.runtime.data.word_tables import analyses_of, is_header
 from gramlet.runtime.files.results import format_of
-from gramlet.runtime.metrics.mistakes import Mistake, mistakes
-from gramlet.runtime.metrics.scores import Score, Scorer
 
 Segmented = Source | Iterable[Sequence[str]]  # lines with spaces, or lists of segments
 

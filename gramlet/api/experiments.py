@@ -9,18 +9,18 @@ from typing import Any
 
 from gramlet.api.trial_learners import OPTION_KINDS
 from gramlet.api.trials import Trials
-from gramlet.runtime.cluster import connected
-from gramlet.runtime.experiments import significance
-from gramlet.runtime.experiments.plan import read_plan
-from gramlet.runtime.experiments.record import Record, Run, check_usable, shown
-from gramlet.runtime.experiments.rendering import Grid, Style, render
-from gramlet.runtime.experiments.scheduling import perform_all
-from gramlet.runtime.experiments.tabulation import Table, heading, tables_of
 from gramlet.runtime.files import results
 from gramlet.runtime.files.atomic import replacing
 from gramlet.runtime.files.text import Location
 from gramlet.runtime.messages import printable
-from gramlet.runtime.training.driver import checked_jobs, stopping_on_signals
+from gramlet.runtime.runs.cluster import connected
+from gramlet.runtime.runs.driver import checked_jobs, stopping_on_signals
+from gramlet.runtime.studies import significance
+from gramlet.runtime.studies.plan import read_plan
+from gramlet.runtime.studies.record import Record, Run, check_usable, shown
+from gramlet.runtime.studies.rendering import Grid, Style, render
+from gramlet.runtime.studies.scheduling import perform_all
+from gramlet.runtime.studies.tabulation import Table, heading, tables_of
 
 _WRITE_SECONDS = 2  # between rewritings of the results, while many short runs end
 

@@ -11,11 +11,11 @@ from gramlet.dsl import library
 from gramlet.dsl.compiler import Compilation, compile_source
 from gramlet.dsl.diagnostics import Source, did_you_mean, render
 from gramlet.runtime.files.text import read_lines
-from gramlet.runtime.tables.errors import GramletError
-from gramlet.runtime.tables.grammar import Grammar
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.grammar import Grammar
 
 if TYPE_CHECKING:
-    from gramlet.runtime.tables.inventory import Inventory
+    from gramlet.runtime.ir.inventory import Inventory
 
 GrammarSource = str | os.PathLike[str]
 
@@ -64,7 +64,7 @@ def compilation(
         return compile_source(_read(path, encoding), settings)
     if settings:
         raise GramletError(f"{path} is already compiled, so --set cannot change it; use its source")
-    from gramlet.runtime.tables.storage import load_grammar
+    from gramlet.runtime.ir.storage import load_grammar
 
     return Compilation(load_grammar(path))
 

@@ -11,20 +11,20 @@ from typing import Any, Literal
 from gramlet.api import preparation
 from gramlet.api.model import Model
 from gramlet.api.progress import showing_progress
-from gramlet.runtime.cluster import connected
-from gramlet.runtime.corpora.options import Format, Reading, Units
-from gramlet.runtime.corpora.reader import corpus_of
-from gramlet.runtime.corpora.sources import Source, open_source
+from gramlet.runtime.data.reader import corpus_of
+from gramlet.runtime.data.reading import Format, Reading, Units
+from gramlet.runtime.data.sources import Source, open_source
 from gramlet.runtime.files import results
 from gramlet.runtime.files.text import Location
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.grammar import Grammar
 from gramlet.runtime.messages import file_exists
-from gramlet.runtime.models.folder import FORMAT, VERSION, ModelFolder
-from gramlet.runtime.models.outcome import Outcome
-from gramlet.runtime.models.scratch import Scratch
-from gramlet.runtime.tables.errors import GramletError
-from gramlet.runtime.tables.grammar import Grammar
-from gramlet.runtime.training.driver import CHECKPOINT_SECONDS, Driver, Observer, checked_jobs
-from gramlet.runtime.training.settings import SWEEPS, Settings, default_sweeps
+from gramlet.runtime.runs.cluster import connected
+from gramlet.runtime.runs.driver import CHECKPOINT_SECONDS, Driver, Observer, checked_jobs
+from gramlet.runtime.runs.folder import FORMAT, VERSION, ModelFolder
+from gramlet.runtime.runs.outcome import Outcome
+from gramlet.runtime.runs.scratch import Scratch
+from gramlet.runtime.runs.settings import SWEEPS, Settings, default_sweeps
 
 
 @dataclass(frozen=True)

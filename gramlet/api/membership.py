@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from gramlet.api.grammars import GrammarSource
 from gramlet.api.preparation import adaptor_grammar
 from gramlet.runtime.engine.parser import Parser
-from gramlet.runtime.tables.binding import bind
-from gramlet.runtime.tables.grammar import Grammar
-from gramlet.runtime.tables.grounding import kind_of
-from gramlet.runtime.tables.tables import Utterances
-from gramlet.runtime.tables.units import UnitKind, cut
+from gramlet.runtime.ir.binding import bind
+from gramlet.runtime.ir.grammar import Grammar
+from gramlet.runtime.ir.grounding import kind_of
+from gramlet.runtime.ir.tables import Utterances
+from gramlet.runtime.ir.units import UnitKind, cut
 
 
 def accepts(grammar: Grammar | GrammarSource, text: str, *, units: UnitKind | None = None) -> bool:

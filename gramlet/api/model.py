@@ -8,28 +8,28 @@ from functools import cached_property
 from pathlib import Path
 from typing import TypeVar, overload
 
-from gramlet.runtime.corpora.corpus import Corpus, encode
-from gramlet.runtime.corpora.formats import READERS, WORD_TAG
-from gramlet.runtime.corpora.options import Reading
-from gramlet.runtime.corpora.sources import Source, batched, one_line, open_source
+from gramlet.runtime.data.corpus import Corpus, encode
+from gramlet.runtime.data.formats import READERS, WORD_TAG
+from gramlet.runtime.data.reading import Reading
+from gramlet.runtime.data.sources import Source, batched, one_line, open_source
 from gramlet.runtime.engine.analyses import Analyses
 from gramlet.runtime.files import results
 from gramlet.runtime.files.atomic import PARTIAL
 from gramlet.runtime.files.text import Location
 from gramlet.runtime.files.tsv import read_table
-from gramlet.runtime.generation.sampling import LONGEST, Generator
-from gramlet.runtime.models.applying import Applier, Parse
-from gramlet.runtime.models.folder import ModelFolder
-from gramlet.runtime.models.lexicon import Entry
-from gramlet.runtime.models.outcome import Outcome, Scores
-from gramlet.runtime.models.running_text import WordSegmenter
-from gramlet.runtime.models.scratch import scratch_at
-from gramlet.runtime.models.writing import written
-from gramlet.runtime.tables.errors import GramletError
-from gramlet.runtime.tables.grammar import Grammar
-from gramlet.runtime.tables.tree import Tree
-from gramlet.runtime.tables.units import UnitKind
-from gramlet.runtime.training.settings import Settings
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.grammar import Grammar
+from gramlet.runtime.ir.tree import Tree
+from gramlet.runtime.ir.units import UnitKind
+from gramlet.runtime.learners.adaptor.applying import Applier, Parse
+from gramlet.runtime.learners.adaptor.generation import LONGEST, Generator
+from gramlet.runtime.learners.adaptor.lexicon import Entry
+from gramlet.runtime.learners.adaptor.writing import written
+from gramlet.runtime.runs.folder import ModelFolder
+from gramlet.runtime.runs.outcome import Outcome, Scores
+from gramlet.runtime.runs.running_text import WordSegmenter
+from gramlet.runtime.runs.scratch import scratch_at
+from gramlet.runtime.runs.settings import Settings
 
 T = TypeVar("T")
 

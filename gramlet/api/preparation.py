@@ -14,16 +14,16 @@ from typing import Any
 import numpy as np
 
 from gramlet.api.grammars import compile, locate
-from gramlet.runtime.corpora import catalogue
-from gramlet.runtime.corpora.corpus import Corpus
-from gramlet.runtime.corpora.sources import Input, Source
+from gramlet.runtime.data import catalogue
+from gramlet.runtime.data.corpus import Corpus
+from gramlet.runtime.data.sources import Input, Source
 from gramlet.runtime.files.text import Location
-from gramlet.runtime.models.folder import sha256
-from gramlet.runtime.tables.binding import bind
-from gramlet.runtime.tables.errors import GramletError
-from gramlet.runtime.tables.grammar import Grammar, PitmanYor
-from gramlet.runtime.tables.tables import Tables
-from gramlet.runtime.training.coverage import Reasons, derivable_lines
+from gramlet.runtime.ir.binding import bind
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.grammar import Grammar, PitmanYor
+from gramlet.runtime.ir.tables import Tables
+from gramlet.runtime.learners.adaptor.coverage import Reasons, derivable_lines
+from gramlet.runtime.runs.folder import sha256
 
 
 class NotAdaptorGrammarError(GramletError):

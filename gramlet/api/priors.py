@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 
 from gramlet.api.preparation import adaptor_grammar
-from gramlet.runtime.corpora.corpus import Corpus, Cutting, encode
-from gramlet.runtime.corpora.sources import one_line
+from gramlet.runtime.data.corpus import Corpus, Cutting, encode
+from gramlet.runtime.data.sources import one_line
 from gramlet.runtime.files.text import Location
-from gramlet.runtime.generation.sampling import LONGEST, Generator
-from gramlet.runtime.models.applying import Applier, Parse, class_units
-from gramlet.runtime.models.writing import written
-from gramlet.runtime.tables.binding import bind
-from gramlet.runtime.tables.grammar import Grammar
-from gramlet.runtime.tables.grounding import kind_of, own_alphabet
-from gramlet.runtime.tables.tree import Tree
+from gramlet.runtime.ir.binding import bind
+from gramlet.runtime.ir.grammar import Grammar
+from gramlet.runtime.ir.grounding import kind_of, own_alphabet
+from gramlet.runtime.ir.tree import Tree
+from gramlet.runtime.learners.adaptor.applying import Applier, Parse, class_units
+from gramlet.runtime.learners.adaptor.generation import LONGEST, Generator
+from gramlet.runtime.learners.adaptor.writing import written
 
 
 def parse(

@@ -7,9 +7,9 @@ from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from gramlet.runtime.training.driver import Observer
-from gramlet.runtime.training.job import Sweep
-from gramlet.runtime.training.settings import Settings
+from gramlet.runtime.runs.driver import Observer
+from gramlet.runtime.runs.job import Sweep
+from gramlet.runtime.runs.settings import Settings
 
 if TYPE_CHECKING:
     from rich.table import Table

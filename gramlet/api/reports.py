@@ -4,14 +4,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from gramlet.runtime.ccg.inputs.kinds import FORMAT as CCG_FORMAT
-from gramlet.runtime.experiments import record
 from gramlet.runtime.files import results
 from gramlet.runtime.files.atomic import replacing
 from gramlet.runtime.files.text import Location
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.learners.ccg.kinds import FORMAT as CCG_FORMAT
 from gramlet.runtime.messages import file_exists, missing_extra
-from gramlet.runtime.models import stored
-from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.runs import stored
+from gramlet.runtime.studies import record
 
 _SIGNATURE = b'<meta name="generator" content="Gramlet '
 
@@ -36,7 +36,7 @@ def report(folder: Location, output: Location | None = None, *, overwrite: bool 
 def report_html(folder: Location) -> str:
     if missing := [name for name in ("jinja2", "matplotlib") if not find_spec(name)]:
         raise missing_extra(f"reports need {' and '.join(missing)}", "report")
-    from gramlet.runtime.reports.page import render
+    from gramlet.runtime.studies.reports.page import render
 
     return render(*_contents(Path(folder)))
 
@@ -45,16 +45,16 @@ def _contents(folder: Path) -> tuple[str, dict[str, Any]]:
     """Each kind loads only the modules that it needs."""
     kind = results.format_of(folder)
     if kind == record.FORMAT:
-        from gramlet.runtime.reports import experiment
+        from gramlet.runtime.studies.reports import experiment
 
         return "experiment.html", experiment.contents(record.Record.open(folder))
     if kind == CCG_FORMAT:
-        from gramlet.runtime.reports import ccg_run
+        from gramlet.runtime.studies.reports import ccg_run
 
         with stored.reading(folder):
             return "run.html", ccg_run.contents(folder)
     from gramlet.api.model import load
-    from gramlet.runtime.reports import adaptor_run
+    from gramlet.runtime.studies.reports import adaptor_run
 
     return "run.html", adaptor_run.contents(load(folder).outcome)
 

@@ -8,13 +8,13 @@ from typing import Any, get_args, get_origin
 
 from gramlet.api import ccg
 from gramlet.api.learning import fit, resume
-from gramlet.runtime.ccg.learners.options import Options as LearnerOptions
-from gramlet.runtime.experiments.plan import Kinds, Options
-from gramlet.runtime.experiments.prefixes import check_length, shortened
 from gramlet.runtime.files import results
-from gramlet.runtime.tables.errors import GramletError
-from gramlet.runtime.tables.grammar import Grammar
-from gramlet.runtime.tables.inventory import Inventory
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.grammar import Grammar
+from gramlet.runtime.ir.inventory import Inventory
+from gramlet.runtime.learners.ccg.options import Options as LearnerOptions
+from gramlet.runtime.studies.plan import Kinds, Options
+from gramlet.runtime.studies.prefixes import check_length, shortened
 
 _RUNNING = {"jobs", "scheduler", "executor", "callback", "progress", "checkpoint_every"}
 _NOT_IN_PLANS = {"output", "set", "samples", "overwrite", *_RUNNING}

@@ -10,16 +10,16 @@ from pathlib import Path
 
 from gramlet.api.grammars import compile
 from gramlet.api.trial_learners import check_options, make_run
-from gramlet.runtime.experiments import identity
-from gramlet.runtime.experiments.plan import PARAM, Options
-from gramlet.runtime.experiments.record import RUNS, Record, Run, scores_of
-from gramlet.runtime.experiments.scheduling import Work
 from gramlet.runtime.files import results
-from gramlet.runtime.models import stored
-from gramlet.runtime.tables.errors import GramletError
-from gramlet.runtime.tables.grammar import Grammar
-from gramlet.runtime.tables.inventory import Inventory
-from gramlet.runtime.training.settings import Settings
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.grammar import Grammar
+from gramlet.runtime.ir.inventory import Inventory
+from gramlet.runtime.runs import stored
+from gramlet.runtime.runs.settings import Settings
+from gramlet.runtime.studies import identity
+from gramlet.runtime.studies.plan import PARAM, Options
+from gramlet.runtime.studies.record import RUNS, Record, Run, scores_of
+from gramlet.runtime.studies.scheduling import Work
 
 Compiled = tuple[Grammar | Inventory, str]  # with its digest
 

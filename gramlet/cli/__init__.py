@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from cyclopts import App
 
 from gramlet import __version__
-from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.ir.errors import GramletError
 
 COMMANDS = {
     "run": "Learn from a corpus with a grammar.",

@@ -12,14 +12,14 @@ from cyclopts import Parameter
 
 from gramlet.cli.options import CCG
 from gramlet.cli.summary import INTERRUPTED, print_scores, say
+from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.messages import counted, printable
-from gramlet.runtime.tables.errors import GramletError
 
 if TYPE_CHECKING:
     from gramlet.api.ccg import Model
-    from gramlet.runtime.ccg.lexicons.derivation import Derivation
-    from gramlet.runtime.ccg.lexicons.grammar import WordGrammar
-    from gramlet.runtime.tables.inventory import Inventory
+    from gramlet.runtime.ir.inventory import Inventory
+    from gramlet.runtime.learners.ccg.lexicons.derivation import Derivation
+    from gramlet.runtime.learners.ccg.lexicons.grammar import WordGrammar
 
 _LISTED = 10  # unparsed words; run.json has them all
 _SCORES_SHOWN = ("lexicon", "word", "token", "boundary")
@@ -55,13 +55,13 @@ class LearnerOptions:
 
 
 def is_model(subject: str) -> bool:
-    from gramlet.runtime.ccg.inputs import kinds
+    from gramlet.runtime.learners.ccg import kinds
 
     return kinds.is_model(subject)
 
 
 def is_lexicon(subject: str, encoding: str | None = None) -> bool:
-    from gramlet.runtime.ccg.inputs import kinds
+    from gramlet.runtime.learners.ccg import kinds
 
     return kinds.is_model(subject) or kinds.is_lexicon(subject, encoding)
 
@@ -71,7 +71,7 @@ def run(
 ) -> int:
     """`options` are all the other ones of `gramlet run`, by name; None if not given."""
     from gramlet.api.ccg import fit
-    from gramlet.runtime.ccg.learners.options import Options
+    from gramlet.runtime.learners.ccg.options import Options
 
     if given := [name for name, unset in _FOREIGN.items() if options.get(name, unset) != unset]:
         raise GramletError(
@@ -101,7 +101,7 @@ def parse(
     subject: "str | Inventory", lines: Iterable[str], count: int | None, *, json: bool = False
 ) -> int:
     """Every reading of each line's word. Fails only if no word has one."""
-    from gramlet.runtime.ccg.lexicons.grammar import MOST_LISTED
+    from gramlet.runtime.learners.ccg.lexicons.grammar import MOST_LISTED
 
     grammar, outcomes = _grammar(subject), []
     for word in filter(None, map(str.strip, lines)):
@@ -124,8 +124,8 @@ def generate(
     subject: "str | Inventory", lf: str | None, count: int | None, *, trees: bool, json: bool
 ) -> int:
     """The forms of a meaning, heaviest first."""
-    from gramlet.runtime.ccg.lexicons.grammar import MOST_LISTED
     from gramlet.runtime.files.tsv import write_rows
+    from gramlet.runtime.learners.ccg.lexicons.grammar import MOST_LISTED
 
     if lf is None:
         raise GramletError(
@@ -213,7 +213,7 @@ def _conclude(model: "Model", shown: bool) -> int:
 
 
 def _show(model: "Model") -> None:
-    from gramlet.runtime.metrics.scores import Score
+    from gramlet.runtime.data.scores import Score
 
     stems = sum(item.is_stem for item in model.lexicon)
     print(f"Lexicon: {counted(stems, 'stem')}, {len(model.lexicon) - stems:,} other items")

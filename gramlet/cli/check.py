@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 from gramlet.api.grammars import compile
 from gramlet.cli.options import DASH, CorpusOptions, Repeated, assignments
 from gramlet.cli.summary import say
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.grammar import Grammar
 from gramlet.runtime.messages import counted
-from gramlet.runtime.tables.errors import GramletError
-from gramlet.runtime.tables.grammar import Grammar
 
 if TYPE_CHECKING:
-    from gramlet.runtime.corpora.corpus import Corpus
-    from gramlet.runtime.tables.inventory import Inventory
-    from gramlet.runtime.tables.tables import Tables
+    from gramlet.runtime.data.corpus import Corpus
+    from gramlet.runtime.ir.inventory import Inventory
+    from gramlet.runtime.ir.tables import Tables
 
 _MOST_UNITS = 200  # shown for a class
 _MOST_LINES = 1_000
@@ -67,10 +67,10 @@ def _summary(compiled: "Grammar | Inventory") -> str:
 
 
 def _check_corpus(grammar: "Grammar | Inventory", source: str, options: CorpusOptions) -> None:
-    from gramlet.runtime.corpora.options import Reading
-    from gramlet.runtime.corpora.reader import read_corpus
-    from gramlet.runtime.tables.binding import bind
-    from gramlet.runtime.tables.grounding import class_members
+    from gramlet.runtime.data.reader import read_corpus
+    from gramlet.runtime.data.reading import Reading
+    from gramlet.runtime.ir.binding import bind
+    from gramlet.runtime.ir.grounding import class_members
 
     if not isinstance(grammar, Grammar):
         raise GramletError(
@@ -87,7 +87,7 @@ def _check_corpus(grammar: "Grammar | Inventory", source: str, options: CorpusOp
 def _check_lines(tables: "Tables", corpus: "Corpus") -> None:
     """An error explains the first lines that fail. Before it come the numbers of all."""
     from gramlet.runtime.engine.parser import Parser
-    from gramlet.runtime.training.coverage import derivable_lines, short_lines
+    from gramlet.runtime.learners.adaptor.coverage import derivable_lines, short_lines
 
     lines = short_lines(corpus, skip=False)
     failed = lines[~Parser(tables).derivable(corpus.utterances(lines, 0))]

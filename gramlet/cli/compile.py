@@ -15,11 +15,11 @@ from gramlet.cli.summary import say
 from gramlet.dsl.pycfg.converter import write_ag
 from gramlet.dsl.pycfg.writer import matching_options, write_lt
 from gramlet.runtime.files.atomic import replacing
-from gramlet.runtime.tables.errors import GramletError
-from gramlet.runtime.tables.grammar import Grammar, Unit, UnitClass
-from gramlet.runtime.tables.grounding import class_members, full_alphabet, kind_of
-from gramlet.runtime.tables.inventory import Inventory
-from gramlet.runtime.tables.units import UnitKind
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.grammar import Grammar, Unit, UnitClass
+from gramlet.runtime.ir.grounding import class_members, full_alphabet, kind_of
+from gramlet.runtime.ir.inventory import Inventory
+from gramlet.runtime.ir.units import UnitKind
 
 Emit = Literal["tables", "rules", "lt", "ag"]
 
@@ -90,8 +90,8 @@ def _listed(grammar: Grammar, emit: Emit, corpus: str | None, options: CorpusOpt
     alphabet: list[str] = []
     kind: UnitKind = "tokens" if options.units == "tokens" else kind_of(grammar)
     if corpus:
-        from gramlet.runtime.corpora.options import Reading
-        from gramlet.runtime.corpora.reader import read_corpus
+        from gramlet.runtime.data.reader import read_corpus
+        from gramlet.runtime.data.reading import Reading
 
         read = read_corpus(corpus, grammar, Reading(**vars(options)))
         alphabet, kind = list(read.alphabet), read.cutting.kind
@@ -110,7 +110,7 @@ def _with_members(grammar: Grammar, alphabet: list[str], kind: UnitKind) -> Gram
 
 
 def _save_tables(compiled: Grammar | Inventory, path: Path, force: bool) -> None:
-    from gramlet.runtime.tables.storage import load_grammar, save_grammar
+    from gramlet.runtime.ir.storage import load_grammar, save_grammar
 
     if str(path) == "-":
         raise GramletError("tables are binary; name a file with -o, or use --emit rules")

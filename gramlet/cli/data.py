@@ -7,7 +7,7 @@ from typing import Annotated
 from cyclopts import App
 
 from gramlet.cli.options import DASH, FLAG, CorpusOptions
-from gramlet.runtime.corpora import catalogue
+from gramlet.runtime.data import catalogue
 from gramlet.runtime.messages import printable
 
 command = App(name="data", help="List, download, describe and convert corpora.")
@@ -60,9 +60,9 @@ def stats(
     json
         Print JSON.
     """
-    from gramlet.runtime.corpora.options import Reading
-    from gramlet.runtime.corpora.reader import read_corpus
-    from gramlet.runtime.corpora.statistics import statistics, unit_counts
+    from gramlet.runtime.data.reader import read_corpus
+    from gramlet.runtime.data.reading import Reading
+    from gramlet.runtime.data.statistics import statistics, unit_counts
 
     text = read_corpus(corpus, None, Reading(**vars(reading or CorpusOptions())))
     figures, units = statistics(text), unit_counts(text).most_common()
@@ -86,9 +86,9 @@ def text(corpus: Annotated[str, DASH], /, *, reading: CorpusOptions | None = Non
     corpus
         A file, - for standard input, or a name from the list.
     """
-    from gramlet.runtime.corpora.options import Reading
-    from gramlet.runtime.corpora.reader import read_corpus
-    from gramlet.runtime.metrics.scores import Scorer
+    from gramlet.runtime.data.reader import read_corpus
+    from gramlet.runtime.data.reading import Reading
+    from gramlet.runtime.data.scores import Scorer
 
     read = read_corpus(corpus, None, Reading(**vars(reading or CorpusOptions())))
     lines = list(read.text)

@@ -8,8 +8,8 @@ from cyclopts import Parameter
 from gramlet.cli import ccg
 from gramlet.cli.options import COMMON, DASH, FLAG, TextOptions, check_at_least
 from gramlet.cli.summary import print_scores
+from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.messages import printable
-from gramlet.runtime.tables.errors import GramletError
 
 
 def command(

@@ -9,7 +9,7 @@ from cyclopts import Parameter
 
 from gramlet.cli.options import COMMON, FLAG, RUNNING, Repeated
 from gramlet.cli.summary import INTERRUPTED
-from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.ir.errors import GramletError
 
 if TYPE_CHECKING:
     from gramlet.api.experiments import Experiment
@@ -56,7 +56,7 @@ def command(
         Show no progress.
     """
     from gramlet.api.experiments import experiment, load_experiment
-    from gramlet.runtime.experiments.plan import value_of
+    from gramlet.runtime.studies.plan import value_of
 
     if any("=" not in change for change in changes):
         raise GramletError("--with takes OPTION=VALUE, such as sweeps=200")

@@ -11,7 +11,7 @@ from gramlet.dsl.diagnostics import Source
 from gramlet.dsl.syntax.formatter import format_source
 from gramlet.runtime.files.atomic import replacing
 from gramlet.runtime.files.text import read_lines
-from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.ir.errors import GramletError
 
 _MOST_COMPARED = 2_000  # lines; the time to find differences grows with their square
 

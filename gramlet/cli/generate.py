@@ -7,8 +7,8 @@ from cyclopts import Parameter
 from gramlet.cli import ccg
 from gramlet.cli.options import COMMON, FLAG, Repeated, TreeOptions, check_at_least
 from gramlet.cli.subjects import grammar_or_model
-from gramlet.runtime.tables.errors import GramletError
-from gramlet.runtime.tables.grammar import Grammar
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.grammar import Grammar
 
 
 def command(
@@ -44,8 +44,8 @@ def command(
     """
     from gramlet.api.model import Model
     from gramlet.api.priors import random_trees
-    from gramlet.runtime.models.writing import written
-    from gramlet.runtime.tables.grounding import kind_of
+    from gramlet.runtime.ir.grounding import kind_of
+    from gramlet.runtime.learners.adaptor.writing import written
 
     check_at_least(1, count=count, longest=longest)
     style = style or TreeOptions()

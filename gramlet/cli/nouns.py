@@ -7,8 +7,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from gramlet.cli.options import DASH, FLAG
+from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.messages import file_exists
-from gramlet.runtime.tables.errors import GramletError
 
 
 def command(
@@ -42,8 +42,8 @@ def command(
     force
         Replace an existing file.
     """
-    from gramlet.runtime.ccg.inputs.treebank import nouns_of
-    from gramlet.runtime.corpora.catalogue import locate
+    from gramlet.runtime.data.catalogue import locate
+    from gramlet.runtime.data.treebank import nouns_of
     from gramlet.runtime.files.tsv import write_rows, write_table
 
     source = treebank if treebank == "-" else locate(treebank)

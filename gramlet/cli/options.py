@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
-from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.ir.errors import GramletError
 
 if TYPE_CHECKING:
-    from gramlet.runtime.tables.grammar import Grammar
-    from gramlet.runtime.tables.tree import Tree
+    from gramlet.runtime.ir.grammar import Grammar
+    from gramlet.runtime.ir.tree import Tree
 
 COMMON = Group("Common", sort_key=1)
 INPUT = Group("Reading the text", sort_key=2)

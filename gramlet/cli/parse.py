@@ -24,14 +24,14 @@ from gramlet.cli.options import (
     check_at_least,
 )
 from gramlet.cli.subjects import batches_of, grammar_or_model
-from gramlet.runtime.tables.errors import GramletError
-from gramlet.runtime.tables.grammar import Grammar
-from gramlet.runtime.tables.tree import Tree
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.grammar import Grammar
+from gramlet.runtime.ir.tree import Tree
 
 if TYPE_CHECKING:
     from gramlet.api.model import Model
-    from gramlet.runtime.corpora.corpus import Corpus
-    from gramlet.runtime.models.applying import Applier, Parse
+    from gramlet.runtime.data.corpus import Corpus
+    from gramlet.runtime.learners.adaptor.applying import Applier, Parse
 
 _FILE_NAME = re.compile(r"\S*\.(txt|tsv|csv|gz|yld|ylt|cha|conllu)|\.{0,2}/\S+/?\S*")
 
@@ -94,7 +94,7 @@ def command(
 
 def _lines_or_file(text: str) -> str | list[str]:
     """TEXT is the string itself unless it names, or looks as if it meant to name, a file."""
-    from gramlet.runtime.corpora.catalogue import entries
+    from gramlet.runtime.data.catalogue import entries
 
     is_file = os.path.exists(text) and not os.path.isdir(text)
     named = text == "-" or is_file or text in entries() or _FILE_NAME.fullmatch(text)
@@ -105,8 +105,8 @@ def _prepared(
     source: "Grammar | Model", text: str | list[str], options: CorpusOptions
 ) -> "tuple[Applier, Iterable[Corpus]]":
     from gramlet.api.priors import unlearned
-    from gramlet.runtime.corpora.options import Reading
-    from gramlet.runtime.corpora.reader import read_corpus
+    from gramlet.runtime.data.reader import read_corpus
+    from gramlet.runtime.data.reading import Reading
 
     reading = Reading(**vars(options))
     if not isinstance(source, Grammar):

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 from gramlet.cli import ccg
 from gramlet.cli.options import COMMON, RunningOptions
 from gramlet.cli.summary import conclude
-from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.ir.errors import GramletError
 
 
 def command(

@@ -11,7 +11,7 @@ from gramlet.cli import ccg
 from gramlet.cli.options import COMMON, DASH, FLAG, CorpusOptions, check_at_least
 from gramlet.cli.subjects import batches_of
 from gramlet.cli.summary import say
-from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.ir.errors import GramletError
 
 if TYPE_CHECKING:
     from gramlet.api.model import Model
@@ -89,7 +89,7 @@ def _segment_words(model: "Model", text: str, encoding: str | None, separator: s
 
 
 def _segment_lines(model: "Model", text: str, reading: CorpusOptions, columns: _Columns) -> None:
-    from gramlet.runtime.corpora.options import Reading
+    from gramlet.runtime.data.reading import Reading
     from gramlet.runtime.files.tsv import format_rows
 
     applier = model.applier

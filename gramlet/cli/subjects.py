@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from gramlet.cli import ccg
 from gramlet.cli.options import assignments
-from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.ir.errors import GramletError
 
 if TYPE_CHECKING:
     from gramlet.api.model import Model
-    from gramlet.runtime.tables.grammar import Grammar
-    from gramlet.runtime.tables.inventory import Inventory
+    from gramlet.runtime.ir.grammar import Grammar
+    from gramlet.runtime.ir.inventory import Inventory
 
 
 def grammar_or_model(name: str, set: tuple[str, ...]) -> "Grammar | Inventory | Model | str":
@@ -34,7 +34,7 @@ def grammar_or_model(name: str, set: tuple[str, ...]) -> "Grammar | Inventory | 
 
 def batches_of(text: str, encoding: str | None) -> Iterator[list[str]]:
     """The lines of a file, a named corpus or standard input, as they are."""
-    from gramlet.runtime.corpora.catalogue import locate
+    from gramlet.runtime.data.catalogue import locate
     from gramlet.runtime.files.text import read_batches
 
     return read_batches(text if text == "-" else locate(text), encoding)

@@ -10,7 +10,7 @@ from gramlet.runtime.messages import printable
 
 if TYPE_CHECKING:
     from gramlet.api.model import Model
-    from gramlet.runtime.metrics.scores import Score
+    from gramlet.runtime.data.scores import Score
 
 INTERRUPTED = 130
 

@@ -11,12 +11,12 @@ from gramlet.dsl.compiler import Compilation
 from gramlet.dsl.diagnostics import Diagnostic, render
 from gramlet.dsl.passes.declarations import Example
 from gramlet.dsl.syntax.printer import show
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.grammar import Grammar
+from gramlet.runtime.ir.grounding import kind_of
+from gramlet.runtime.ir.inventory import Inventory
+from gramlet.runtime.ir.listing import quoted
 from gramlet.runtime.messages import missing_extra
-from gramlet.runtime.tables.errors import GramletError
-from gramlet.runtime.tables.grammar import Grammar
-from gramlet.runtime.tables.grounding import kind_of
-from gramlet.runtime.tables.inventory import Inventory
-from gramlet.runtime.tables.listing import quoted
 
 
 def command(

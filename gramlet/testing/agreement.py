@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from gramlet.api.grammars import GrammarSource
 from gramlet.api.preparation import adaptor_grammar
-from gramlet.runtime.generation.enumeration import strings_up_to
-from gramlet.runtime.generation.sampling import rule_probabilities
-from gramlet.runtime.tables.binding import bind
-from gramlet.runtime.tables.grammar import Grammar
-from gramlet.runtime.tables.grounding import full_alphabet, own_alphabet
-from gramlet.runtime.tables.tables import Tables
+from gramlet.runtime.ir.binding import bind
+from gramlet.runtime.ir.grammar import Grammar
+from gramlet.runtime.ir.grounding import full_alphabet, own_alphabet
+from gramlet.runtime.ir.tables import Tables
+from gramlet.runtime.learners.adaptor.enumeration import strings_up_to
+from gramlet.runtime.learners.adaptor.generation import rule_probabilities
 
 
 class Disagreement(NamedTuple):

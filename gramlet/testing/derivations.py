@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 from gramlet.api.grammars import GrammarSource
 from gramlet.api.membership import text_of
 from gramlet.api.preparation import adaptor_grammar
-from gramlet.runtime.generation.enumeration import shortest_yields
-from gramlet.runtime.generation.sampling import derive
-from gramlet.runtime.tables.binding import bind
-from gramlet.runtime.tables.errors import GramletError
-from gramlet.runtime.tables.grammar import Grammar
-from gramlet.runtime.tables.grounding import kind_of, own_alphabet
-from gramlet.runtime.tables.tree import Tree
+from gramlet.runtime.ir.binding import bind
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.grammar import Grammar
+from gramlet.runtime.ir.grounding import kind_of, own_alphabet
+from gramlet.runtime.ir.tree import Tree
+from gramlet.runtime.learners.adaptor.enumeration import shortest_yields
+from gramlet.runtime.learners.adaptor.generation import derive
 
 _SLACK = 30  # by default, units past the shortest string's
 

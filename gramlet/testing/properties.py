@@ -9,9 +9,9 @@ from hypothesis import Phase, configuration, find, settings
 from hypothesis.errors import NoSuchExample
 
 from gramlet.api.membership import derives, text_of, units_in
-from gramlet.runtime.tables.grammar import Grammar
-from gramlet.runtime.tables.grounding import kind_of
-from gramlet.runtime.tables.tree import Tree
+from gramlet.runtime.ir.grammar import Grammar
+from gramlet.runtime.ir.grounding import kind_of
+from gramlet.runtime.ir.tree import Tree
 from gramlet.testing.derivations import trees
 
 

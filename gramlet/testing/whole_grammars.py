@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from hypothesis import strategies as st
 
 from gramlet.api.grammars import compilation
-from gramlet.runtime.tables.grammar import Grammar
-from gramlet.runtime.tables.listing import quoted
+from gramlet.runtime.ir.grammar import Grammar
+from gramlet.runtime.ir.listing import quoted
 
 _ADAPTORS = [
     "",

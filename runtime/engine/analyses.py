@@ -13,9 +13,9 @@ from gramlet.runtime.engine.planning.program import planner_of
 from gramlet.runtime.engine.planning.slots import NONE, implied_rules
 from gramlet.runtime.engine.reading import OPENED, forest_of
 from gramlet.runtime.engine.rebuild import Forest
-from gramlet.runtime.tables.state import ChainState
-from gramlet.runtime.tables.tables import Tables
-from gramlet.runtime.tables.tree import GrowingTree, Tree
+from gramlet.runtime.ir.state import ChainState
+from gramlet.runtime.ir.tables import Tables
+from gramlet.runtime.ir.tree import GrowingTree, Tree
 
 Rules = tuple[int, ...]  # a whole tree in preorder, with the labels of its tables written out
 

@@ -19,9 +19,9 @@ from gramlet.runtime.engine.rebuild import Forest, empty_counts, rebuilt
 from gramlet.runtime.engine.sampler import CONTROL, WINDOW, Sampler, resample_queue
 from gramlet.runtime.engine.snapshot import Snapshot
 from gramlet.runtime.engine.strings import rehashed
-from gramlet.runtime.tables.errors import GramletError
-from gramlet.runtime.tables.state import ChainState
-from gramlet.runtime.tables.tables import Tables, Utterances
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.state import ChainState
+from gramlet.runtime.ir.tables import Tables, Utterances
 
 Stop = Callable[[], bool] | None
 

@@ -20,7 +20,7 @@ from gramlet.runtime.engine.native.lanes import LANES
 from gramlet.runtime.engine.planning.order import ALL_ENDS, ALL_STARTS
 from gramlet.runtime.engine.planning.program import Program
 from gramlet.runtime.engine.planning.slots import BRANCHING, NONE
-from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.ir.errors import GramletError
 
 LONGEST_STRING = 5_000
 MOST_CELLS = 1 << 30

@@ -12,7 +12,7 @@ from gramlet.runtime.engine.decoding import OPTION, Decoder, decode, list_splits
 from gramlet.runtime.engine.native.buffers import zeros
 from gramlet.runtime.engine.planning.program import planner_of
 from gramlet.runtime.engine.planning.slots import ADAPTED, NONE, SPELLED, Slot
-from gramlet.runtime.tables.tree import Tree
+from gramlet.runtime.ir.tree import Tree
 
 Span = tuple[Slot, int, int]
 Option = tuple[float, Rules, tuple[Span, ...]]  # its log weight, its rules, and what remains to do

@@ -9,8 +9,8 @@ from gramlet.runtime.engine.native.buffers import Buffer, Record, buffer, record
 from gramlet.runtime.engine.native.jit import entry, kernel
 from gramlet.runtime.engine.native.random import uniform
 from gramlet.runtime.engine.planning.program import Planner
-from gramlet.runtime.tables.grammar import Beta, Gamma
-from gramlet.runtime.tables.state import ChainState
+from gramlet.runtime.ir.grammar import Beta, Gamma
+from gramlet.runtime.ir.state import ChainState
 
 FAMILY = record(
     discount="f8",

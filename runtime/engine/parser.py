@@ -18,9 +18,9 @@ from gramlet.runtime.engine.planning.program import planner_of
 from gramlet.runtime.engine.reading import agenda_for, segment_flags
 from gramlet.runtime.engine.rebuild import empty_counts, rebuilt
 from gramlet.runtime.engine.snapshot import Snapshot
-from gramlet.runtime.tables.state import ChainState
-from gramlet.runtime.tables.tables import Tables, Utterances
-from gramlet.runtime.tables.tree import Tree
+from gramlet.runtime.ir.state import ChainState
+from gramlet.runtime.ir.tables import Tables, Utterances
+from gramlet.runtime.ir.tree import Tree
 
 
 class _Parsed(NamedTuple):

@@ -12,9 +12,9 @@ from gramlet.runtime.engine.native.jit import entry, inline, kernel
 from gramlet.runtime.engine.planning.program import Planner, Program
 from gramlet.runtime.engine.planning.slots import NONE
 from gramlet.runtime.engine.rebuild import Forest
-from gramlet.runtime.tables.errors import GramletError
-from gramlet.runtime.tables.state import ChainState
-from gramlet.runtime.tables.tables import Tables
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.state import ChainState
+from gramlet.runtime.ir.tables import Tables
 
 OPENED = np.iinfo(np.int32).max  # in a parse: an adapted symbol whose label follows in place
 

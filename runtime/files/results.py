@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from gramlet.runtime.files.atomic import partial_name, replacing
-from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.ir.errors import GramletError
 
 MANIFEST = "run.json"
 ENTRIES = ("segmentation.txt", "lexicon.tsv", "trace.tsv", "model", MANIFEST)

@@ -13,7 +13,7 @@ from typing import Any
 
 import webencodings
 
-from gramlet.runtime.tables.errors import GramletError
+from gramlet.runtime.ir.errors import GramletError
 
 Location = str | os.PathLike[str]  # a path, or "-" for standard input
 

@@ -9,7 +9,7 @@ import gramlet
 from gramlet.api import trial_learners
 from gramlet.api.experiments import experiment, load_experiment
 from gramlet.cli import main
-from gramlet.runtime.corpora.catalogue import locate
+from gramlet.runtime.data.catalogue import locate
 from gramlet.runtime.files.tsv import read_table
 
 LINES = locate("child-directed").read_text().splitlines()[:60]

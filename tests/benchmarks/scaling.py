@@ -11,7 +11,7 @@ from workloads import brent, distinct, joined
 
 import gramlet
 from gramlet.runtime.engine.chain import Chain
-from gramlet.runtime.models.chains import ChainFiles
+from gramlet.runtime.runs.chains import ChainFiles
 
 BOUNDED = "Sentence -> Word+\n@Word -> Phoneme{1,8}\nPhoneme -> any"
 

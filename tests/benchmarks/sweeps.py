@@ -22,8 +22,8 @@ from pathlib import Path
 from workloads import WORKLOADS
 
 import gramlet
-from gramlet.runtime.corpora.options import Reading
-from gramlet.runtime.corpora.reader import read_corpus, segmentation_of
+from gramlet.runtime.data.reader import read_corpus, segmentation_of
+from gramlet.runtime.data.reading import Reading
 
 # What Gramlet does by default: batch start, learned rule weights, relabelling, learned parameters.
 PY_CFG_OPTIONS = "-D -E -R -1 -a 0.0001 -b 10000 -e 1 -f 1 -g 100 -h 0.01 -C"

@@ -7,7 +7,7 @@ import pytest
 from gramlet import ccg
 from gramlet.cli import main
 
-STORED = Path(__file__).parent.parent / "runtime/ccg/stored/version-1"
+STORED = Path(__file__).parent.parent / "runtime/learners/ccg/stored/version-1"
 TABLE = """\
 word	lf	morphemes
 oda	room	oda

@@ -8,10 +8,10 @@ from reference.syntax_matching import source_language
 
 import gramlet
 from gramlet.api.grammars import compilation
-from gramlet.runtime.generation.enumeration import strings_up_to
-from gramlet.runtime.tables.binding import bind
-from gramlet.runtime.tables.grammar import Beta, Gamma, PitmanYor
-from gramlet.runtime.tables.grounding import class_members
+from gramlet.runtime.ir.binding import bind
+from gramlet.runtime.ir.grammar import Beta, Gamma, PitmanYor
+from gramlet.runtime.ir.grounding import class_members
+from gramlet.runtime.learners.adaptor.enumeration import strings_up_to
 from gramlet.testing import grammar_texts
 
 

@@ -20,8 +20,8 @@ from gramlet.dsl.editor.hover import describe
 from gramlet.dsl.editor.index import Index
 from gramlet.dsl.passes.program import read_program
 from gramlet.dsl.syntax.tokens import RESERVED, STATEMENT_KEYWORDS, scan
-from gramlet.runtime.tables.binding import bind
-from gramlet.runtime.tables.validation import validate
+from gramlet.runtime.ir.binding import bind
+from gramlet.runtime.ir.validation import validate
 
 BAD = Path(__file__).parent / "bad"
 FILES = sorted([*BAD.glob("*.ag"), *BAD.glob("*.lt")])

@@ -8,8 +8,8 @@ from itertools import combinations, pairwise
 from hypothesis import assume
 from hypothesis import strategies as st
 
-from gramlet.runtime.tables.grammar import PitmanYor
-from gramlet.runtime.tables.tables import TablesBuilder, Utterances
+from gramlet.runtime.ir.grammar import PitmanYor
+from gramlet.runtime.ir.tables import TablesBuilder, Utterances
 
 FIXED = PitmanYor(0.0, 1.0)
 

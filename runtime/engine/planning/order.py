@@ -4,8 +4,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from gramlet.runtime.engine.planning.slots import ADAPTED, SPELLED, UNBOUNDED, Slot, Term
-from gramlet.runtime.tables.errors import GramletError
-from gramlet.runtime.tables.graphs import components
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.graphs import components
 
 ALL_STARTS, ALL_ENDS = 1, 2  # a slot without either is needed for the whole string alone
 

@@ -17,7 +17,7 @@ from gramlet.runtime.engine.planning.slots import (
     Slot,
     implied_rules,
 )
-from gramlet.runtime.tables.tables import Tables
+from gramlet.runtime.ir.tables import Tables
 
 SLOT = record(
     kind="i4",

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gramlet.runtime.tables.tables import Tables
+from gramlet.runtime.ir.tables import Tables
 
 BRANCHING, SPELLED, ADAPTED = range(3)
 NONE = -1

@@ -2,7 +2,7 @@ import pytest
 
 import gramlet
 from gramlet import GramletError, ccg
-from gramlet.runtime.tables.inventory import Inventory, SyllableRule
+from gramlet.runtime.ir.inventory import Inventory, SyllableRule
 
 ATOMS = "atom N : e\natom NP : e\natom S : t\nstart N\ntype stem = N : c\n"
 

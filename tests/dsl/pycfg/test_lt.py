@@ -13,8 +13,8 @@ from gramlet.dsl.compiler import compile_source
 from gramlet.dsl.diagnostics import Source
 from gramlet.dsl.pycfg.converter import write_ag
 from gramlet.dsl.pycfg.writer import matching_options, write_lt
-from gramlet.runtime.tables.grammar import Beta, Gamma, PitmanYor, Rule, Unit
-from gramlet.runtime.tables.grounding import ground_rules, kind_of
+from gramlet.runtime.ir.grammar import Beta, Gamma, PitmanYor, Rule, Unit
+from gramlet.runtime.ir.grounding import ground_rules, kind_of
 from gramlet.testing import assert_agree, grammars
 
 

@@ -14,8 +14,8 @@ from gramlet.runtime.engine.chain import Chain, UnderivableError
 from gramlet.runtime.engine.counts import table_at
 from gramlet.runtime.engine.native.jit import entry
 from gramlet.runtime.engine.proposal import recount
-from gramlet.runtime.tables.grammar import Beta, Gamma, PitmanYor
-from gramlet.runtime.tables.tables import Utterances
+from gramlet.runtime.ir.grammar import Beta, Gamma, PitmanYor
+from gramlet.runtime.ir.tables import Utterances
 
 inits = st.sampled_from(["batch", "incremental"])
 

@@ -7,7 +7,7 @@ from reference.adaptor_grammars import COLLOC, UNIGRAM, posterior, tables_of, ut
 
 from gramlet.runtime.engine import chain as chain_module
 from gramlet.runtime.engine.chain import Chain
-from gramlet.runtime.tables.grammar import PitmanYor
+from gramlet.runtime.ir.grammar import PitmanYor
 
 LEFT = """
     Words -> Word | Words Word

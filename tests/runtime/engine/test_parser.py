@@ -17,7 +17,7 @@ from gramlet.runtime.engine.parser import Parser
 from gramlet.runtime.engine.scaling import fill_scaled
 from gramlet.runtime.engine.snapshot import give_weights
 from gramlet.runtime.engine.strings import STRIDE
-from gramlet.runtime.tables.tables import Utterances
+from gramlet.runtime.ir.tables import Utterances
 
 
 def learned(tables, utterances):

@@ -1,1 +1,0 @@
-"""Words with their meanings: tables, treebanks, and the places where a word may be cut."""

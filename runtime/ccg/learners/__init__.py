@@ -1,1 +1,0 @@
-"""The three ways to a lexicon: belief, gold and the sampler."""

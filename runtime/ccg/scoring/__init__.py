@@ -1,1 +1,0 @@
-"""Lexicons against gold, against each other, and on words held out."""

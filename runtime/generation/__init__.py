@@ -1,1 +1,0 @@
-"""Strings from a grammar: at random, or all of them up to a length."""

@@ -1,0 +1,1 @@
+"""The learners, each with the model that it makes."""

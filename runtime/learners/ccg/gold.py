@@ -1,0 +1,49 @@
+"""The reference lexicon, from the gold morphemes.
+
+The column says where morphs end, but not which constant each one means: `oda-ya` could be a stem
+and a suffix, or a prefix and a stem. The whole table decides that.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import combinations, pairwise, product
+
+from gramlet.runtime.learners.ccg.task import Filed, Outcome, Task
+from gramlet.runtime.learners.ccg.weighing.weigher import Parse
+
+
+def learn_from_gold(task: Task) -> Outcome:
+    """`task` is cut at morphemes. A morph goes with the sign that it most often occurs with; a
+    second pass also weighs how usual each type was in the first, which settles rare signs."""
+    together = _occurrences(task)
+    weigher = task.weigher(unseen=0.0)
+    weigher.store(together)
+    parses = weigher.winners()
+    uses, types = _uses_of_types(task, parses, weigher.ties().tolist()), task.graph.types
+    usual = {kind: (uses[kind] + 1) / (uses.total() + 1) for kind in set(types)}
+    weigher.store({item: share * usual[types[item[0]]] for item, share in together.items()})
+    parses = weigher.winners()
+    return Outcome(task.counted(parses), parses)
+
+
+def _occurrences(task: Task) -> dict[Filed, float]:
+    """For a sign and a run of morphemes, the share of the sign's problems that contain the run."""
+    pairs: Counter[Filed] = Counter()
+    signs: Counter[int] = Counter()
+    is_simple = all(len(sign.term.constants()) == 1 for sign in task.graph.inventory.signs())
+    for letters, cuts, meaning in task.problems:
+        typed = [sign for sign in meaning.signs if task.graph.types[sign]]
+        is_one_to_one = len(cuts) - 1 == meaning.shape.constants and is_simple
+        spans = pairwise(cuts) if is_one_to_one else combinations(cuts, 2)
+        pairs.update(
+            product(typed, dict.fromkeys("".join(letters[slice(*span)]) for span in spans))
+        )
+        signs.update(typed)
+    return {item: count / signs[item[0]] for item, count in pairs.items()}
+
+
+def _uses_of_types(
+    task: Task, parses: Sequence[Parse], tied: Sequence[bool]
+) -> Counter[str | None]:
+    clear = (parse for parse, is_tied in zip(parses, tied, strict=True) if not is_tied)
+    return Counter(task.graph.types[morph.key] for parse in clear for morph in parse)

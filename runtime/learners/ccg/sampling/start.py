@@ -1,0 +1,52 @@
+"""Where the chains start: at what belief revision finds.
+
+Random first cuts leave common endings of stems in the affixes, and there they stay. The belief
+learner pays nothing for a stem's length, so it finds few and short affixes. Its own mistakes are
+in single words, which is the kind that sampling mends.
+"""
+
+from collections import defaultdict
+from difflib import SequenceMatcher
+from functools import reduce
+
+import numpy as np
+
+from gramlet.runtime.ir.categories import Atom
+from gramlet.runtime.learners.ccg.belief import revise
+from gramlet.runtime.learners.ccg.lexicons.lexicon import category_of
+from gramlet.runtime.learners.ccg.options import Options
+from gramlet.runtime.learners.ccg.task import Filed, Task
+from gramlet.runtime.learners.ccg.weighing.weigher import Parse
+
+_MOST_PASSES = 5
+
+
+def first_parses(task: Task) -> list[Parse]:
+    """Per problem; empty where belief cannot decide."""
+    weigher = task.weigher(Options.initial_weight)
+    order = np.arange(len(task.problems))
+    revise(weigher, order, Options.rate, _MOST_PASSES)
+    if weigher.ties().mean() > 0.5:  # belief builds on bare stems, and this language has few
+        weigher.store(
+            dict.fromkeys(_shared_stems(task), Options.initial_weight * (1 + Options.rate))
+        )
+        revise(weigher, order, Options.rate, _MOST_PASSES)
+    parses = weigher.winners()
+    return [() if tied else parse for parse, tied in zip(parses, weigher.ties(), strict=True)]
+
+
+def _shared_stems(task: Task) -> list[Filed]:
+    """For each stem that occurs in several words, a long stretch that they all have."""
+    graph = task.graph
+    words: dict[int, list[tuple[str, ...]]] = defaultdict(list)
+    for letters, _, meaning in task.problems:
+        for sign in meaning.signs:
+            if graph.types[sign] and isinstance(category_of(graph.labels[sign].category), Atom):
+                words[sign].append(letters)
+    shared = {sign: reduce(_common, forms) for sign, forms in words.items() if len({*forms}) > 1}
+    return [(sign, "".join(letters)) for sign, letters in shared.items() if letters]
+
+
+def _common(one: tuple[str, ...], other: tuple[str, ...]) -> tuple[str, ...]:
+    start, _, size = SequenceMatcher(None, one, other, autojunk=False).find_longest_match()
+    return one[start : start + size]

@@ -1,0 +1,169 @@
+"""Signs as an adaptor grammar.
+
+A sign chooses an application or its lexical symbol, whose cache is the sign's part of the lexicon:
+
+    N[dat] : dat(plu(cat))  ->  N[plu] : plu(cat)   N[dat]\\N : \\x. dat(x) with N[plu]
+    @ N[dat]\\N : \\x. dat(x) with N[plu]  ->  N[dat]\\N : \\x. dat(x)
+    @ N[dat]\\N : \\x. dat(x)  ->  spelling
+
+The middle level lets an affix prefer other forms after a plural than after a stem. A form can thus
+depend on what it attaches to, and never on what attaches later, as in most languages. That is
+what sets Turkish `ev-i-ne` above `ev-in-e`.
+
+    @ N : street  ->  core  |  core ending
+
+A stem's forms share a core, which is adapted for that stem alone, so `sokağ` costs little once
+`sokak` is known. If it had to be spelled afresh, `soka-ğa` and `soka-kta` would be cheaper.
+"""
+
+from collections.abc import Hashable, Sequence
+from itertools import chain
+
+from gramlet.runtime.ir.binding import bind
+from gramlet.runtime.ir.categories import Functor
+from gramlet.runtime.ir.grammar import Gamma, Grammar, PitmanYor
+from gramlet.runtime.ir.tables import TablesBuilder
+from gramlet.runtime.ir.units import cut
+from gramlet.runtime.learners.ccg.lexicons.lexicon import category_of
+from gramlet.runtime.learners.ccg.signs.forest import Application
+from gramlet.runtime.learners.ccg.signs.graph import SignGraph
+from gramlet.runtime.learners.ccg.signs.spelling import Speller
+from gramlet.runtime.runs.trace import adaptor_names
+
+LEARNED = PitmanYor()
+STEM = PitmanYor(0.0, Gamma(1.0, 0.05))  # unless the words show otherwise, a stem has one form
+
+_Option = tuple[str, list[int]]  # what kind of rule it is, and its children
+
+
+class SignTables:
+    """Tables for `words`, each with the signs that it may have as a whole."""
+
+    def __init__(
+        self, graph: SignGraph, words: Sequence[Sequence[str]], roots: Sequence[Sequence[int]]
+    ) -> None:
+        self._graph = graph
+        known = (cut(form, "characters") for forms in graph.known.values() for form in forms)
+        letters = sorted({*chain.from_iterable(words), *chain.from_iterable(known)})
+        grammar = graph.inventory.spelling
+        bound = bind(grammar, [letter for letter in letters if not letter.isspace()], "characters")
+        self._builder = TablesBuilder(dict.fromkeys([*bound.units, *letters]))
+        self._speller = Speller(self._builder, words)
+        self._spelling = self._speller.copy(bound, grammar.start)
+        self._in_parts = _is_repetition(grammar)
+        self._few_forms = _few_forms(len(words))
+        self._choices: dict[Hashable, list[int]] = {}
+        self._families: dict[str, int] = {}
+        self._pending: list[int] = []
+        self.leaves: dict[int, int] = {}  # the sign of each symbol that stands for a lexical item
+        self.roots = [self._root(signs) for signs in roots]
+        while self._pending:
+            self._add_rules(self._pending.pop())
+        self.tables = self._builder.build()
+        self.family_names = [*adaptor_names(bound), *self._families]
+
+    def _root(self, signs: Sequence[int]) -> int:
+        if len(signs) == 1:
+            return self._sign(signs[0])
+        name = " | ".join(str(self._graph.labels[sign]) for sign in signs)
+        if name not in self._builder.symbols:
+            self._choose(self._builder.symbol(name), [("root", [self._sign(n)]) for n in signs])
+        return self._builder.symbols[name]
+
+    def _sign(self, sign: int) -> int:
+        if not self._graph.applications[sign]:
+            return self._lexical(sign)
+        name = f"sign {self._graph.labels[sign]}"
+        if name not in self._builder.symbols:
+            self._pending.append(sign)
+        return self._builder.symbol(name)
+
+    def _add_rules(self, sign: int) -> None:
+        options = [self._application(each) for each in self._graph.applications[sign]]
+        if self._graph.is_lexical(sign):
+            options.append(("lexical", [self._lexical(sign)]))
+        self._choose(self._sign(sign), options)
+
+    def _application(self, application: Application) -> _Option:
+        functor, argument = application.functor, self._sign(application.argument)
+        if self._graph.applications[functor]:
+            symbol = self._sign(functor)
+        else:
+            symbol = self._in_context(functor, self._graph.labels[application.argument].category)
+        if application.forward:
+            return f"forward {self._graph.types[functor]}", [symbol, argument]
+        return f"backward {self._graph.types[functor]}", [argument, symbol]
+
+    def _choose(self, parent: int, options: list[_Option]) -> None:
+        """Signs with the same kinds of options share counts, so a direction is learned once."""
+        options.sort(key=lambda option: option[0])
+        group = tuple(kind for kind, _ in options)
+        if group not in self._choices:
+            self._choices[group] = [self._builder.choice(group) for _ in group]
+        for (_, children), choice in zip(options, self._choices[group], strict=True):
+            self._builder.rule(parent, children, choice)
+
+    def _in_context(self, sign: int, category: str) -> int:
+        name = f"{self._graph.labels[sign]} with {category}"
+        if name not in self._builder.symbols:
+            family = f"{self._graph.types[sign] or 'entry'} in context"
+            self.leaves[symbol := self._adapted(name, family)] = sign
+            self._choose(symbol, [("only", [self._lexical(sign)])])
+        return self._builder.symbols[name]
+
+    def _lexical(self, sign: int) -> int:
+        builder, label, kind = self._builder, self._graph.labels[sign], self._graph.types[sign]
+        if (symbol := builder.symbols.get(name := str(label))) is not None:
+            return symbol
+        if kind is None:
+            symbol, options = self._adapted(name, "entry"), []
+        elif isinstance(category_of(label.category), Functor):
+            symbol, options = self._adapted(name, kind, self._few_forms), self._spelled()
+        else:
+            symbol, options = self._adapted(name, kind, STEM), self._stem(name)
+        self.leaves[symbol] = sign
+        if not (forms := self._graph.known.get(label)):
+            self._choose(symbol, options)
+            return symbol
+        for form in forms:
+            for units in self._speller.variants(cut(form, "characters"), whole=True):
+                builder.spelling(symbol, units, builder.choice(name))
+        for _, children in options:
+            builder.rule(symbol, children, builder.choice(name, 1 / len(options)))
+        return symbol
+
+    def _spelled(self) -> list[_Option]:
+        return [("only", [self._spelling])]
+
+    def _stem(self, name: str) -> list[_Option]:
+        if not self._in_parts:
+            return self._spelled()
+        core = self._part(f"core of {name}", "core", STEM)
+        ending = self._part("stem ending", "ending", LEARNED)
+        return [("core", [core]), ("ending", [core, ending])]
+
+    def _part(self, name: str, family: str, parameters: PitmanYor) -> int:
+        if name not in self._builder.symbols:
+            self._choose(self._adapted(name, family, parameters), self._spelled())
+        return self._builder.symbol(name, hidden=True)
+
+    def _adapted(self, name: str, family: str, parameters: PitmanYor = LEARNED) -> int:
+        """Those of one family share their Pitman-Yor parameters."""
+        if family not in self._families:
+            self._families[family] = self._builder.family(parameters)
+        symbol = self._builder.symbol(name)
+        self._builder.adapt(symbol, self._families[family])
+        return symbol
+
+
+def _few_forms(words: int) -> PitmanYor:
+    """The prior of an affix's forms. Every word is a chance for the end of a stem to creep into an
+    affix, so more words need a stricter one. If it were learned, it would loosen with each such
+    form and so let more of them in."""
+    return PitmanYor(discount=0.0, concentration=words**-1.5)
+
+
+def _is_repetition(grammar: Grammar) -> bool:
+    """Whether the spelling is `X+`, so that two parts of a stem together are a spelling too."""
+    bodies = [rule.children for rule in grammar.rules if rule.parent == grammar.start]
+    return any(bodies == [(name,)] for name in grammar.hidden if name.endswith("+"))

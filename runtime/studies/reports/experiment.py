@@ -1,0 +1,121 @@
+"""The contents of the page about an experiment."""
+
+import json
+import math
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from gramlet.runtime.files import results
+from gramlet.runtime.files.text import read_lines
+from gramlet.runtime.messages import counted
+from gramlet.runtime.runs import stored
+from gramlet.runtime.studies.record import RUNS, Record, Run, shown
+from gramlet.runtime.studies.rendering import Grid
+from gramlet.runtime.studies.reports import convergence, plots
+from gramlet.runtime.studies.reports.page import file_name
+from gramlet.runtime.studies.reports.sampling import curve
+from gramlet.runtime.studies.reports.traces import Trace, read_trace
+from gramlet.runtime.studies.tabulation import Table, grouped, row_factors, tables_of
+
+MOST_DRAWN = 48  # settings with curves; the others have only a verdict
+_CURVES = ("log_probability", "token_f")
+
+
+def contents(record: Record) -> dict[str, Any]:
+    factors = row_factors(record)
+    settings: list[dict[str, Any]] = []
+    for labels, runs in grouped(record.runs, factors).items():
+        name = ", ".join(
+            f"{factor} {label}" for factor, label in zip(factors, labels, strict=True) if label
+        )
+        if setting := _setting(record, runs, drawn=len(settings) < MOST_DRAWN):
+            settings.append({"name": name, **setting})
+    statuses = Counter(run.status for run in record.runs)
+    verdicts = Counter(setting["verdict"][:2] for setting in settings)
+    return {
+        "title": record.title or f"Experiment {record.path.resolve().name}",
+        "facts": [
+            counted(len(record.runs), "run"),
+            *(f"{n:,} {each}" for each, n in statuses.items()),
+        ],
+        "finished": not (statuses["waiting"] or statuses["interrupted"]),
+        "tables": [(Grid.of(table), _plot(record, table)) for table in tables_of(record)],
+        "settings": settings,
+        "verdicts": verdicts.most_common(),
+        "runs": _runs(record),
+        "provenance": _shared(record),
+    }
+
+
+def _setting(record: Record, runs: list[Run], *, drawn: bool) -> dict[str, Any] | None:
+    """Runs that differ only in their seeds sample one posterior, so their chains are compared."""
+    pooled: Trace = {}
+    burn_in = 0
+    for run in runs:
+        folder = record.path / RUNS / run.folder
+        if run.status != "finished" or not (folder / "trace.tsv").exists():
+            continue
+        with stored.reading(folder / results.MANIFEST):
+            stated = json.loads((folder / results.MANIFEST).read_bytes())["settings"]
+            burn_in = stated["sweeps"] // 2 if stated["burn_in"] is None else stated["burn_in"]
+        with stored.reading(folder / "trace.tsv"):
+            trace = read_trace(read_lines(folder / "trace.tsv"))
+        for name, chains in trace.items():
+            known = pooled.setdefault(name, {})
+            known |= dict(enumerate(chains.values(), len(known)))
+    if "log_probability" not in pooled:
+        return None
+    return {
+        "verdict": convergence.verdict(pooled, burn_in),
+        "r_hat": max(convergence.r_hats(pooled, burn_in).values(), default=None),
+        "chains": counted(len(pooled["log_probability"]), "chain"),
+        "curves": [curve(pooled, name, burn_in) for name in _CURVES if drawn and name in pooled],
+    }
+
+
+def _plot(record: Record, table: Table) -> plots.Plot | None:
+    if not table.across or len(table.rows) > len(plots.COLOURS):
+        return None
+    rows = {
+        ", ".join(labels): np.array(
+            [(cell.mean if cell.values else math.nan, cell.deviation or 0) for cell in cells]
+        )
+        for labels, cells in table.rows.items()
+    }
+    places = [_place(runs, table.across) for runs in grouped(record.runs, [table.across]).values()]
+    numbers = [place for place in places if place is not None]
+    return plots.by_option("", table.across, numbers if numbers == places else table.columns, rows)
+
+
+def _place(runs: list[Run], option: str) -> float | None:
+    """Where a column stands on a numeric axis. The prefix "all" stands at the corpus's size."""
+    value = runs[0].options.get(option)
+    sizes = {run.scores["utterances"] for run in runs if "utterances" in run.scores}
+    if option == "prefix" and value == "all" and len(sizes) == 1:
+        return sizes.pop()
+    return value if type(value) in (int, float) else None
+
+
+def _runs(record: Record) -> Grid:
+    factors = record.factors() or ["grammar"]
+    known = record.score_names()
+    scores = [name for name in ("lexicon_f", "token_f", "last_token_f") if name in known]
+    rows = [[*factors, "status", "folder", *scores]]
+    for run in record.runs:
+        status = f"{run.status}: {run.error}" if run.error else run.status
+        numbers = [f"{run.scores[name]:.3f}" if name in run.scores else "" for name in scores]
+        labels = [shown(run.options.get(name)) for name in factors]
+        rows.append([*labels, status, run.folder and f"{RUNS}/{run.folder}", *numbers])
+    note = "gramlet report on a run's folder shows what it learned."
+    return Grid("", rows, len(factors) + 2, note)
+
+
+def _shared(record: Record) -> dict[str, str]:
+    factors, options = record.factors(), record.runs[0].options
+    return {
+        name: file_name(value) if name in ("grammar", "corpus", "gold") else shown(value)
+        for name, value in options.items()
+        if name not in factors
+    }
