@@ -39,17 +39,14 @@ def evaluate(
     gold: Segmented,
     *,
     top: int = 10,
-    encoding: str | None = None,
-    boundary: str | None = None,
-    ignore: Sequence[str] = (),
-    speakers: Sequence[str] = (),
+    **options: Any,
 ) -> Evaluation:
     """Compare two segmentations of one text, and list the `top` mistakes of each kind.
 
     `predicted` may be the folder of a run. Formats are recognised; the options say how to read
     `gold`, and apply to `predicted` where it is written likewise.
     """
-    reading = Reading(None, "characters", encoding, boundary, ignore, speakers)  # type: ignore[arg-type]
+    reading = Reading.of({**options, "units": "characters"})
     corpus = segmented(_opened(predicted, replace(reading, speakers=())), Cutting())
     starts = segmentation_of(corpus).starts
     scorer = Scorer(corpus.text, read_gold(_source(gold), corpus, reading))

@@ -1,10 +1,11 @@
 """gramlet check"""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from gramlet.api.grammars import compile
-from gramlet.cli.options import DASH, CorpusOptions, Repeated, assignments
+from gramlet.cli.options import DASH, Repeated, assignments, taking
 from gramlet.cli.summary import say
+from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.grammar import Grammar
 from gramlet.runtime.messages import counted
@@ -18,13 +19,14 @@ _MOST_UNITS = 200  # shown for a class
 _MOST_LINES = 1_000
 
 
+@taking(Reading)
 def command(
     grammar: str,
     /,
     *more: str,
     corpus: Annotated[str | None, DASH] = None,
     set: Repeated = (),
-    reading: CorpusOptions | None = None,
+    **given: Any,
 ) -> int:
     """Report all errors and warnings of grammars. Exits with 1 if there is an error.
 
@@ -39,22 +41,23 @@ def command(
     set
         NAME=VALUE or NAME=@FILE for a param. Repeatable.
     """
+    reading = Reading.of(given)
     status, encoding = 0, grammar_encoding(corpus, reading)
     for name in (grammar, *more):
         try:
             compiled = compile(name, set=assignments(set), encoding=encoding, warn=say)
             print(f"{name}: ok, {_summary(compiled)}")
             if corpus:
-                _check_corpus(compiled, corpus, reading or CorpusOptions())
+                _check_corpus(compiled, corpus, reading)
         except GramletError as error:
             say(error.report())
             status = 1
     return status
 
 
-def grammar_encoding(corpus: str | None, reading: CorpusOptions | None) -> str | None:
+def grammar_encoding(corpus: str | None, reading: Reading) -> str | None:
     """--encoding is for the corpus or, if there is none, for the grammar."""
-    return reading.encoding if reading and not corpus else None
+    return reading.encoding if not corpus else None
 
 
 def _summary(compiled: "Grammar | Inventory") -> str:
@@ -66,9 +69,8 @@ def _summary(compiled: "Grammar | Inventory") -> str:
     )
 
 
-def _check_corpus(grammar: "Grammar | Inventory", source: str, options: CorpusOptions) -> None:
+def _check_corpus(grammar: "Grammar | Inventory", source: str, reading: Reading) -> None:
     from gramlet.runtime.data.reader import read_corpus
-    from gramlet.runtime.data.reading import Reading
     from gramlet.runtime.ir.binding import bind
     from gramlet.runtime.ir.grounding import class_members
 
@@ -76,7 +78,7 @@ def _check_corpus(grammar: "Grammar | Inventory", source: str, options: CorpusOp
         raise GramletError(
             "--corpus is for adaptor grammars; `run` lists the words that fit no type"
         )
-    corpus = read_corpus(source, grammar, Reading(**vars(options)))
+    corpus = read_corpus(source, grammar, reading)
     kind = corpus.cutting.kind
     for symbol, units in class_members(grammar, sorted(corpus.alphabet), kind).items():
         shown = " ".join(units[:_MOST_UNITS]) + " ..." * (len(units) > _MOST_UNITS)

@@ -4,16 +4,17 @@ import os
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 from gramlet.api.grammars import compile
 from gramlet.cli.check import grammar_encoding
-from gramlet.cli.options import DASH, FLAG, CorpusOptions, Repeated, assignments
+from gramlet.cli.options import DASH, FLAG, Repeated, assignments, taking
 from gramlet.cli.summary import say
 from gramlet.dsl.pycfg.converter import write_ag
 from gramlet.dsl.pycfg.writer import matching_options, write_lt
+from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.files.atomic import replacing
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.grammar import Grammar, Unit, UnitClass
@@ -26,6 +27,7 @@ Emit = Literal["tables", "rules", "lt", "ag"]
 _BY_SUFFIX: dict[str, Emit] = {".lt": "lt", ".ag": "ag"}
 
 
+@taking(Reading)
 def command(
     grammar: str,
     /,
@@ -35,7 +37,7 @@ def command(
     corpus: Annotated[str | None, DASH] = None,
     set: Repeated = (),
     force: Annotated[bool, FLAG] = False,
-    reading: CorpusOptions | None = None,
+    **given: Any,
 ) -> None:
     """Compile a grammar to tables, show its plain rules, or convert it to or from py-cfg's form.
 
@@ -54,6 +56,7 @@ def command(
     force
         Replace the output file even if it holds something else.
     """
+    reading = Reading.of(given)
     encoding = grammar_encoding(corpus, reading)
     compiled = compile(grammar, set=assignments(set), encoding=encoding, warn=say)
     emit = emit or _BY_SUFFIX.get(Path(output or "").suffix, "tables")
@@ -67,7 +70,7 @@ def command(
     elif emit == "ag":
         text = _converted(compiled, grammar)
     else:
-        text = _listed(compiled, emit, corpus, reading or CorpusOptions())
+        text = _listed(compiled, emit, corpus, reading)
     if output in (None, "-"):
         sys.stdout.write(text)
     else:
@@ -86,14 +89,13 @@ def _converted(grammar: Grammar, name: str) -> str:
     return write_ag(grammar)
 
 
-def _listed(grammar: Grammar, emit: Emit, corpus: str | None, options: CorpusOptions) -> str:
+def _listed(grammar: Grammar, emit: Emit, corpus: str | None, reading: Reading) -> str:
     alphabet: list[str] = []
-    kind: UnitKind = "tokens" if options.units == "tokens" else kind_of(grammar)
+    kind: UnitKind = "tokens" if reading.units == "tokens" else kind_of(grammar)
     if corpus:
         from gramlet.runtime.data.reader import read_corpus
-        from gramlet.runtime.data.reading import Reading
 
-        read = read_corpus(corpus, grammar, Reading(**vars(options)))
+        read = read_corpus(corpus, grammar, reading)
         alphabet, kind = list(read.alphabet), read.cutting.kind
     if emit == "rules":
         return (_with_members(grammar, alphabet, kind) if corpus else grammar).rules_text()

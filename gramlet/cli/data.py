@@ -2,12 +2,13 @@
 
 import json as json_module
 import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import App
 
-from gramlet.cli.options import DASH, FLAG, CorpusOptions
+from gramlet.cli.options import DASH, FLAG, taking
 from gramlet.runtime.data import catalogue
+from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.messages import printable
 
 command = App(name="data", help="List, download, describe and convert corpora.")
@@ -44,12 +45,13 @@ def download(name: str, /, *more: str) -> None:
 
 
 @command.command(sort_key=3)
+@taking(Reading)
 def stats(
     corpus: Annotated[str, DASH],
     /,
     *,
     json: Annotated[bool, FLAG] = False,
-    reading: CorpusOptions | None = None,
+    **given: Any,
 ) -> None:
     """Count a corpus's utterances, units and gold words, and show its units.
 
@@ -60,11 +62,11 @@ def stats(
     json
         Print JSON.
     """
+    reading = Reading.of(given)
     from gramlet.runtime.data.reader import read_corpus
-    from gramlet.runtime.data.reading import Reading
     from gramlet.runtime.data.statistics import statistics, unit_counts
 
-    text = read_corpus(corpus, None, Reading(**vars(reading or CorpusOptions())))
+    text = read_corpus(corpus, None, reading)
     figures, units = statistics(text), unit_counts(text).most_common()
     if json:
         print(
@@ -78,7 +80,8 @@ def stats(
 
 
 @command.command(sort_key=4)
-def text(corpus: Annotated[str, DASH], /, *, reading: CorpusOptions | None = None) -> None:
+@taking(Reading)
+def text(corpus: Annotated[str, DASH], /, **given: Any) -> None:
     """Print a corpus as plain text: an utterance a line, with spaces between its gold words.
 
     Parameters
@@ -86,11 +89,11 @@ def text(corpus: Annotated[str, DASH], /, *, reading: CorpusOptions | None = Non
     corpus
         A file, - for standard input, or a name from the list.
     """
+    reading = Reading.of(given)
     from gramlet.runtime.data.reader import read_corpus
-    from gramlet.runtime.data.reading import Reading
     from gramlet.runtime.data.scores import Scorer
 
-    read = read_corpus(corpus, None, Reading(**vars(reading or CorpusOptions())))
+    read = read_corpus(corpus, None, reading)
     lines = list(read.text)
     if read.gold:
         cut = Scorer(read.text, read.gold).reference

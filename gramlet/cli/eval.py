@@ -1,17 +1,19 @@
 """gramlet eval"""
 
 import json as json_module
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
 from gramlet.cli import ccg
-from gramlet.cli.options import COMMON, DASH, FLAG, TextOptions, check_at_least
+from gramlet.cli.options import COMMON, DASH, FLAG, check_at_least, taking
 from gramlet.cli.summary import print_scores
+from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.messages import printable
 
 
+@taking(Reading, but=("format", "units"))
 def command(
     predicted: Annotated[str, DASH],
     gold: Annotated[str, DASH],
@@ -19,7 +21,7 @@ def command(
     *,
     json: Annotated[bool, FLAG, Parameter(group=COMMON)] = False,
     top: Annotated[int, Parameter(group=COMMON)] = 5,
-    reading: TextOptions | None = None,
+    **given: Any,
 ) -> None:
     """Score a segmentation or a CCG lexicon against gold.
 
@@ -34,16 +36,16 @@ def command(
     top
         How many of the most frequent mistakes of each kind to list.
     """
+    reading = Reading.of(given)
     from gramlet.api.evaluation import evaluate
 
     check_at_least(0, top=top)
     if predicted == gold == "-":
         raise GramletError("only one of the two can come from standard input")
-    reading = reading or TextOptions()
     if ccg.is_lexicon(predicted, reading.encoding):
         ccg.evaluate(predicted, gold, json=json, encoding=reading.encoding)
         return
-    evaluation = evaluate(predicted, gold, top=top, **vars(reading))
+    evaluation = evaluate(predicted, gold, top=top, **given)
     if json:
         print(json_module.dumps(evaluation.as_json(), indent=2, ensure_ascii=False))
         return

@@ -1,64 +1,65 @@
 """The options that several commands share."""
 
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from functools import cache
+from inspect import Parameter as Argument
+from inspect import Signature, signature
+from typing import TYPE_CHECKING, Annotated, Any, get_origin
 
 from cyclopts import Group, Parameter
 
 from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.schema import Option, Schema, Texts, options_of
 
 if TYPE_CHECKING:
     from gramlet.runtime.ir.grammar import Grammar
     from gramlet.runtime.ir.tree import Tree
 
-COMMON = Group("Common", sort_key=1)
-INPUT = Group("Reading the text", sort_key=2)
-SAMPLER = Group("Sampler", sort_key=3)
-RUNNING = Group("Running", sort_key=4)
-TREES = Group("Writing trees", sort_key=2)
-CCG = Group("CCG inventories", sort_key=5)
+
+@cache
+def group(title: str) -> Group:
+    """Groups are listed in the order in which they are first asked for."""
+    return Group.create_ordered(title)
+
+
+COMMON, TREES, INPUT, SAMPLER, RUNNING = map(
+    group, ["Common", "Writing trees", "Reading the text", "Sampler", "Running"]
+)
+CCG = group("CCG inventories")
 
 DASH = Parameter(allow_leading_hyphen=True)  # for "-", and for separators such as "-" or "--"
 FLAG = Parameter(negative=())
 Repeated = Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)]
 
 
-@Parameter(name="*", group=INPUT)
-@dataclass
-class TextOptions:
-    """
-    Parameters
-    ----------
-    encoding
-        The text's encoding, if it is not UTF-8 and has no byte-order mark.
-    boundary
-        The text that separates gold words, in place of spaces.
-    ignore
-        Text to delete before cutting. Repeatable.
-    speakers
-        In CHAT, a speaker's code, such as MOT. Repeatable. Default: all but CHI.
-    """
+def taking(*schemas: type[Schema], but: Collection[str] = ()) -> Callable[[Any], Any]:
+    """Give a command the options of some schemas. Its `**given` gets those that the user gave."""
 
-    encoding: str | None = None
-    boundary: Annotated[str | None, DASH] = None
-    ignore: Annotated[Repeated, DASH] = ()
-    speakers: Annotated[Repeated, Parameter(name="--speaker")] = ()
+    def decorate(command: Any) -> Any:
+        *own, _given = signature(command).parameters.values()
+        declared = (each for schema in schemas for each in options_of(schema).values())
+        added = [_argument(each) for each in declared if each.flags and each.name not in but]
+        command.__signature__ = Signature([*own, *added])
+        command.__annotations__ = {each.name: each.annotation for each in (*own, *added)}
+        return command
+
+    return decorate
 
 
-@Parameter(name="*", group=INPUT)
-@dataclass
-class CorpusOptions(TextOptions):
-    """
-    Parameters
-    ----------
-    format
-        plain, wordseg, conllu, chat, wordlist or morphs. Default: by the file's name, else plain.
-    units
-        characters, tokens or, with wordseg, syllables. For CCG also morphemes or random.
-    """
-
-    format: str | None = None
-    units: str | None = None
+def _argument(option: Option) -> Argument:
+    kind = Texts if get_origin(option.kind) is dict else option.plain_kind  # as NAME=VALUE
+    switch = option.flag.startswith("--no-")
+    parameter = Parameter(
+        name=option.flag.replace("--no-", "--") if switch else option.flags,
+        help=option.help,
+        group=group(option.group),
+        negative=None if switch else (),
+        show_default=False,
+        allow_leading_hyphen=kind in (str, Texts),
+    )
+    annotation = Annotated[kind | None, parameter]  # type: ignore[valid-type]
+    return Argument(option.name, Argument.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
 @Parameter(name="*", group=RUNNING)

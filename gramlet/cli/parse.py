@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
@@ -18,12 +18,13 @@ from gramlet.cli.options import (
     DASH,
     FLAG,
     TREES,
-    CorpusOptions,
     Repeated,
     TreeOptions,
     check_at_least,
+    taking,
 )
 from gramlet.cli.subjects import batches_of, grammar_or_model
+from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.grammar import Grammar
 from gramlet.runtime.ir.tree import Tree
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 _FILE_NAME = re.compile(r"\S*\.(txt|tsv|csv|gz|yld|ylt|cha|conllu)|\.{0,2}/\S+/?\S*")
 
 
+@taking(Reading)
 def command(
     subject: Annotated[str, Parameter(name="GRAMMAR|DIR")],
     text: Annotated[str | None, DASH] = None,
@@ -48,7 +50,7 @@ def command(
     set: Annotated[Repeated, Parameter(group=COMMON)] = (),
     bare: Annotated[bool, FLAG, Parameter(group=TREES)] = False,
     style: TreeOptions | None = None,
-    reading: CorpusOptions | None = None,
+    **given: Any,
 ) -> int:
     """Show trees with their log probabilities, or for CCG every reading of a word.
 
@@ -71,11 +73,12 @@ def command(
     bare
         Leave the log probabilities out.
     """
+    reading = Reading.of(given)
     from gramlet.api.model import Model
 
     check_at_least(1, count=count)
     check_at_least(0, seed=seed)
-    style, reading = style or TreeOptions(), reading or CorpusOptions()
+    style = style or TreeOptions()
     source = grammar_or_model(subject, set)
     if training:
         if text is not None or not isinstance(source, Model):
@@ -102,13 +105,11 @@ def _lines_or_file(text: str) -> str | list[str]:
 
 
 def _prepared(
-    source: "Grammar | Model", text: str | list[str], options: CorpusOptions
+    source: "Grammar | Model", text: str | list[str], reading: Reading
 ) -> "tuple[Applier, Iterable[Corpus]]":
     from gramlet.api.priors import unlearned
     from gramlet.runtime.data.reader import read_corpus
-    from gramlet.runtime.data.reading import Reading
 
-    reading = Reading(**vars(options))
     if not isinstance(source, Grammar):
         return source.applier, source.read(text, reading)
     corpus = read_corpus(text, source, reading)

@@ -13,12 +13,13 @@ from gramlet.cli.options import (
     FLAG,
     INPUT,
     SAMPLER,
-    CorpusOptions,
     Repeated,
     RunningOptions,
     assignments,
+    taking,
 )
 from gramlet.cli.summary import conclude
+from gramlet.runtime.data.reading import Reading
 
 
 @Parameter(name="*", group=SAMPLER)
@@ -59,6 +60,7 @@ class SamplerOptions:
     threshold: float = 0.5
 
 
+@taking(Reading)
 def command(
     grammar: str,
     corpus: Annotated[str, DASH],
@@ -70,12 +72,12 @@ def command(
     seed: Annotated[int, Parameter(group=COMMON)] = 0,
     set: Annotated[Repeated, Parameter(group=COMMON)] = (),
     segment: Annotated[Repeated, Parameter(group=COMMON)] = (),
-    reading: CorpusOptions | None = None,
     gold: Annotated[str | None, DASH, Parameter(group=INPUT)] = None,
     skip_unparsable: Annotated[bool, FLAG, Parameter(group=INPUT)] = False,
     sampler: SamplerOptions | None = None,
     running: RunningOptions | None = None,
     learner: ccg.LearnerOptions | None = None,
+    **given: Any,
 ) -> int:
     """Learn from a corpus with a grammar.
 
@@ -103,11 +105,12 @@ def command(
     skip_unparsable
         Pass over lines that the grammar cannot derive, or that are too long.
     """
+    reading = Reading.of(given)
     from gramlet.api.learning import fit
     from gramlet.api.preparation import NotAdaptorGrammarError
 
     running, params = running or RunningOptions(), assignments(set)
-    options: dict[str, Any] = vars(reading or CorpusOptions()) | vars(sampler or SamplerOptions())
+    options: dict[str, Any] = reading.given() | vars(sampler or SamplerOptions())
     options |= {"sweeps": sweeps, "chains": chains, "seed": seed, "segment": segment, "gold": gold}
     options = {name: value for name, value in options.items() if value is not None}
     options |= running.keywords()

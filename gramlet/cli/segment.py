@@ -3,14 +3,15 @@
 import math
 import sys
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Parameter
 
 from gramlet.cli import ccg
-from gramlet.cli.options import COMMON, DASH, FLAG, CorpusOptions, check_at_least
+from gramlet.cli.options import COMMON, DASH, FLAG, check_at_least, taking
 from gramlet.cli.subjects import batches_of
 from gramlet.cli.summary import say
+from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.ir.errors import GramletError
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ class _Columns:
     seed: int
 
 
+@taking(Reading)
 def command(
     folder: Annotated[str, Parameter(name="DIR")],
     text: Annotated[str, DASH] = "-",
@@ -36,7 +38,7 @@ def command(
     log_probability: Annotated[bool, FLAG, Parameter(group=COMMON)] = False,
     chains: Annotated[int | None, Parameter(group=COMMON)] = None,
     seed: Annotated[int, Parameter(group=COMMON)] = 0,
-    reading: CorpusOptions | None = None,
+    **given: Any,
 ) -> None:
     """Segment new text with a model, line for line.
 
@@ -59,10 +61,10 @@ def command(
     seed
         For the trees that --probabilities samples.
     """
+    reading = Reading.of(given)
     from gramlet.api.model import load
 
     check_at_least(0, seed=seed)
-    reading = reading or CorpusOptions()
     if each_word and (probabilities or log_probability or reading.format):
         raise GramletError("--each-word takes running text, with no --format and no more columns")
     if ccg.is_model(folder):
@@ -88,14 +90,13 @@ def _segment_words(model: "Model", text: str, encoding: str | None, separator: s
         say(f"{segmenter.failures:,} of {segmenter.words:,} words could not be parsed: unchanged")
 
 
-def _segment_lines(model: "Model", text: str, reading: CorpusOptions, columns: _Columns) -> None:
-    from gramlet.runtime.data.reading import Reading
+def _segment_lines(model: "Model", text: str, reading: Reading, columns: _Columns) -> None:
     from gramlet.runtime.files.tsv import format_rows
 
     applier = model.applier
     lines = unseen = failures = units = 0
     total, first_failure = 0.0, ""
-    for corpus in model.read(text, Reading(**vars(reading))):
+    for corpus in model.read(text, reading):
         segmentation, failed = applier.segment(corpus)
         cells: list[list] = [[line.replace(" ", columns.separator) for line in segmentation]]
         if columns.boundaries:

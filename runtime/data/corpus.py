@@ -15,6 +15,8 @@ from gramlet.runtime.ir.units import UnitKind, cut
 # The number of a line of the input, and its words. Where there is no gold, all is one word.
 Row = tuple[int, list[str]]
 
+FREE, REQUIRED, FORBIDDEN = range(3)  # what is known of a cut in one gap
+
 _BLOCK = 20_000  # rows held as Python objects at a time
 
 
@@ -44,7 +46,9 @@ class Corpus:
     units: np.ndarray  # int32, all lines end to end, with their marks and edges
     offsets: np.ndarray  # line n is units[offsets[n] : offsets[n + 1]]
     numbers: np.ndarray  # per line: where it stands in the input
-    gold: Gold | None = None
+    gold: Gold | None = None  # for scores: a learner gets the corpus without it
+    gaps: np.ndarray | None = None  # int8, per unit: the gap before it. None if all are FREE
+    meanings: tuple[str, ...] | None = None  # per line: its logical form, as text
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -58,6 +62,24 @@ class Corpus:
 
     def place(self, line: int) -> str:
         return f"{self.name}:{self.numbers[line]}"
+
+    def take(self, lines: np.ndarray) -> "Corpus":
+        """Some lines, in ascending order, with all that is known of them."""
+        chosen, offsets = gather(self.offsets, lines)
+        gold = None
+        if self.gold and (kept := np.flatnonzero(np.isin(self.gold.lines, lines))).size:
+            _, analyses = gather(self.text.offsets, self.gold.lines)
+            starts = self.gold.starts[gather(analyses, kept)[0]]
+            gold = Gold(np.searchsorted(lines, self.gold.lines[kept]), starts)
+        return replace(
+            self,
+            units=self.units[chosen],
+            offsets=offsets,
+            numbers=self.numbers[lines],
+            gold=gold,
+            gaps=None if self.gaps is None else self.gaps[chosen],
+            meanings=self.meanings and tuple(self.meanings[line] for line in lines.tolist()),
+        )
 
     def utterances(self, lines: np.ndarray, root: int) -> Utterances:
         """Some lines as the learner sees them: without gold."""

@@ -1,36 +1,43 @@
 """What a user can say about how to read a corpus."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.units import UnitKind
+from gramlet.runtime.schema import Schema, Texts, option
 
 Format = Literal["plain", "wordseg", "conllu", "chat", "wordlist", "morphs"]
-Units = Literal["characters", "tokens", "syllables"]
+Units = Literal["characters", "tokens", "syllables", "morphemes", "random"]
+
+
+_GROUP = "Reading the text"
 
 
 @dataclass(frozen=True)
-class Reading:
+class Reading(Schema):
     """None leaves a choice to the file's name, the grammar or the format."""
 
-    format: Format | None = None
-    units: Units | None = None
-    encoding: str | None = None
-    boundary: str | None = None
-    ignore: tuple[str, ...] = ()
-    speakers: tuple[str, ...] = ()
+    format: Format | None = option("Default: by the file's name, else plain.", _GROUP)
+    units: Units | None = option(
+        "What text is cut into. Syllables need wordseg's tags or a CCG inventory; morphemes and "
+        "random are for CCG. Default: the grammar's, else characters.",
+        _GROUP,
+    )
+    encoding: str | None = option(
+        "The text's encoding, if it is not UTF-8 and has no byte-order mark.", _GROUP
+    )
+    boundary: str | None = option("The text that separates gold words, in place of spaces.", _GROUP)
+    ignore: Texts = option("Text to delete before cutting. Repeatable.", _GROUP, ())
+    speakers: Texts = option(
+        "In CHAT, a speaker's code, such as MOT. Repeatable. Default: all but CHI.",
+        _GROUP,
+        (),
+        flags=("--speaker",),
+    )
 
     def __post_init__(self) -> None:
-        for name in ("ignore", "speakers"):  # one string is one item, not its letters
-            value = getattr(self, name)
-            object.__setattr__(self, name, (value,) if isinstance(value, str) else tuple(value))
-        if self.format not in (None, *get_args(Format)):
-            raise GramletError(f"--format is one of {', '.join(get_args(Format))}")
-        if self.units not in (None, *get_args(Units)):
-            raise GramletError(
-                f"for an adaptor grammar, --units is one of {', '.join(get_args(Units))}"
-            )
+        super().__post_init__()
         if "" in self.separators:
             raise GramletError("--boundary and --ignore need some text")
 

@@ -131,6 +131,8 @@ def one_line(line: object, number: int) -> str:
 
 
 def _check_options(name: str, reading: Reading) -> None:
+    if reading.units in ("morphemes", "random"):
+        raise GramletError(f"--units {reading.units} is for CCG inventories")
     if reading.units == "syllables" and reading.format != "wordseg":
         raise GramletError(
             f"{name}: --units syllables needs --format wordseg; "

@@ -9,10 +9,10 @@ from hashlib import sha256
 from pathlib import Path
 
 import pytest
-from gramlet.data.generators.child_directed import sample
 from nltk import Tree
 
 from gramlet.cli import main
+from gramlet.data.generators.child_directed import sample
 
 TEXT = "".join(sample().splitlines(keepends=True)[:300]) + "\n=sum (it)\n"
 

@@ -5,9 +5,9 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
-from gramlet.data.generators import child_directed, english_words
 
 from gramlet.cli import main
+from gramlet.data.generators import child_directed, english_words
 from gramlet.runtime.data import catalogue
 
 CONTENTS = b"walks\twalk @@s\n"

@@ -4,12 +4,12 @@ from contextlib import redirect_stdout
 from importlib.resources import files
 
 import pytest
-from gramlet.data.generators import turkish_nouns
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gramlet import GramletError, ccg
 from gramlet.api.ccg import examples_of
+from gramlet.data.generators import turkish_nouns
 from gramlet.runtime.ir.inventory import SyllableRule
 from gramlet.runtime.ir.terms import Term, parse_term
 from gramlet.runtime.learners.ccg.units import allowed_cuts

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from gramlet.data.generators.child_directed import sample
 
 import gramlet
 from gramlet import GramletError
+from gramlet.data.generators.child_directed import sample
 from gramlet.runtime.runs.folder import sha256
 
 LINES = sample().splitlines()[:100]

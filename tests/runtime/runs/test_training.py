@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from gramlet.data.generators.child_directed import sample
 
 import gramlet
 from gramlet import GramletError
+from gramlet.data.generators.child_directed import sample
 from gramlet.runtime.data.segmentation import Segmentation
 from gramlet.runtime.engine.chain import Chain
 from gramlet.runtime.runs.settings import Settings
