@@ -1,15 +1,21 @@
-"""The compiler's driver: source text in, a checked grammar or inventory out."""
+"""The compiler's driver: every pass, in order, from source text to a grammar or an inventory."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from gramlet.dsl.diagnostics import Diagnostic, Report, Source
-from gramlet.dsl.garbage import collector_paused
-from gramlet.dsl.passes.declarations import Example, examples_of
-from gramlet.dsl.passes.imports import Reader
-from gramlet.dsl.passes.program import read_program
-from gramlet.dsl.passes.rules import build_grammar
+from gramlet.dsl.passes import checks, committees, declarations, rules
+from gramlet.dsl.passes.adaptors import collect_adaptors
+from gramlet.dsl.passes.classes import absorb_classes, resolve_classes
+from gramlet.dsl.passes.declarations import Example
+from gramlet.dsl.passes.draft import Draft
+from gramlet.dsl.passes.expand import Expander
+from gramlet.dsl.passes.imports import Files, Reader
+from gramlet.dsl.passes.names import Names
+from gramlet.dsl.passes.program import Program, unroll
 from gramlet.dsl.passes.settings import Settings, unknown_setting
+from gramlet.dsl.passes.values import Scope
+from gramlet.dsl.syntax import nodes
 from gramlet.runtime.ir.grammar import Grammar
 
 if TYPE_CHECKING:
@@ -23,26 +29,60 @@ class Compilation:
     examples: list[Example] = field(default_factory=list)
 
 
-@collector_paused()
+@nodes.collector_paused()
 def compile_source(
     source: Source, settings: Settings | None = None, read: Reader = Source.read
 ) -> Compilation:
     """Raises GrammarError with every error found, and the warnings."""
-    report = Report()
+    report, settings = Report(), settings or {}
     if source.name.lower().endswith(".lt"):
-        return _compile_lt(source, settings or {}, report)
-    program = read_program(source, settings or {}, report, read)
-    grammar: Grammar | Inventory | None
-    if program.is_inventory:
-        from gramlet.dsl.ccg import compile_inventory
-
-        grammar = compile_inventory(program)
-    else:
-        grammar = build_grammar(program)
-    examples = examples_of(program)
+        return _compile_lt(source, settings, report)
+    files = Files(source, report, read)
+    first = unroll(files, settings, report)
+    if first.is_inventory:
+        return _compile_inventory(first)
+    labels = committees.labels(first)
+    programs = [first, *(unroll(files, settings, report, seat) for seat in range(1, len(labels)))]
+    grammar = committees.assemble([build_grammar(member) for member in programs], labels, first)
+    examples = declarations.examples_of(programs)
     report.raise_errors()
-    assert grammar is not None
     return Compilation(grammar, report.diagnostics, examples)
+
+
+def build_grammar(program: Program, root: tuple[nodes.Rule, Scope] | None = None) -> Grammar:
+    """The grammar, which means nothing if the report has failed. `root` is an added start rule."""
+    report, draft = program.report, Draft()
+    expander, names = Expander(draft, report), Names(draft, program)
+    written = rules.in_force(program, root)
+    failed = rules.expand(written, draft, expander, program)
+    start = root[0].parent.text if root else rules.start_symbol(written, names, program)
+    draft.adaptors = collect_adaptors(written, report)
+    resolve_classes(draft, expander.classes, report)
+    used = rules.reached(draft, expander, [start])
+    names.check_uses(expander.uses, used)
+    rules.freeze(draft, expander, names, program)
+    segments = rules.segments(used, start, names, program)
+    rules.warn_unused(draft, expander, start, failed, names, program)
+    spared = {*failed, *filter(names.was_given_up, draft.defined)}
+    checks.drop_empty_symbols(draft, start, spared, report)
+    roots = [start, *draft.defined_in(program.source)]
+    checks.check_cycles(draft, roots, report)
+    checks.check_productive(draft, roots, spared, report)
+    absorb_classes(draft, start)
+    grammar = replace(draft.grammar(start, segments), given=program.given)
+    grammar = declarations.with_units(grammar, program)
+    return declarations.with_threshold(grammar, program)
+
+
+def _compile_inventory(program: Program) -> Compilation:
+    from gramlet.dsl.ccg.inventory import build_inventory, spelling_rule
+
+    spelling = build_grammar(program, spelling_rule(program))
+    inventory = build_inventory(program, spelling)
+    examples = declarations.examples_of([program])
+    program.report.raise_errors()
+    assert inventory is not None
+    return Compilation(inventory, program.report.diagnostics, examples)
 
 
 def _compile_lt(source: Source, settings: Settings, report: Report) -> Compilation:

@@ -1,7 +1,6 @@
 """Errors and warnings as values, and the one way in which they are shown."""
 
 import re
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -103,6 +102,8 @@ class Diagnostic:
 
 def _excerpt(span: Span) -> tuple[str, str]:
     """The span's first line, shortened if need be, and the carets to put under it."""
+    from rich.cells import cell_len
+
     number, column = span.source.position(span.start)
     line = span.source.line(number).replace("\t", " ")
     if len(line) > _WIDEST and column > _WIDEST // 2:
@@ -110,12 +111,7 @@ def _excerpt(span: Span) -> tuple[str, str]:
     if len(line) > _WIDEST + 3:
         line = line[:_WIDEST] + "..."
     marked = line[column : column + span.end - span.start]
-    return line, " " * _width(line[:column]) + "^" * max(1, _width(marked))
-
-
-def _width(text: str) -> int:
-    visible = [letter for letter in text if unicodedata.category(letter) not in ("Mn", "Me")]
-    return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in visible)
+    return line, " " * cell_len(line[:column]) + "^" * max(1, cell_len(marked))
 
 
 def _printable(line: str) -> str:

@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 from gramlet.dsl.ccg.signs import Signs, constant
 from gramlet.dsl.diagnostics import Problem, Span
 from gramlet.dsl.passes.program import Program
-from gramlet.dsl.passes.rules import build_grammar
 from gramlet.dsl.passes.values import Scope
 from gramlet.dsl.syntax import nodes
 from gramlet.runtime.ir.categories import (
@@ -26,7 +25,7 @@ MOST_FREE_NAMES = 3  # a type is tried with every choice of constants for them
 Result = TypeVar("Result")
 
 
-def compile_inventory(program: Program) -> Inventory | None:
+def build_inventory(program: Program, spelling: Grammar) -> Inventory | None:
     """None if `program.report` has errors. Where an import and its importer both give a type's
     name, a syllable rule or a spelling, the importer's stands."""
     signs = Signs(program)
@@ -36,7 +35,6 @@ def compile_inventory(program: Program) -> Inventory | None:
     syllables = _each(program, nodes.Syllables, _syllables)
     _refuse_repeats(program)
     _refuse_foreign(program)
-    spelling = _spelling(program)
     if program.report.failed:
         return None
     inventory = Inventory(
@@ -103,11 +101,11 @@ def _syllables(node: nodes.Syllables, scope: Scope) -> SyllableRule:
     return SyllableRule(vowels, onset)
 
 
-def _spelling(program: Program) -> Grammar:
+def spelling_rule(program: Program) -> tuple[nodes.Rule, Scope]:
     letters = nodes.Alternative((nodes.Postfix(nodes.AnyUnit(), "+"),))
     *_, (node, scope) = (nodes.Spelling((letters,)), program.scope), *program.each(nodes.Spelling)
     rule = nodes.Rule(nodes.Name("spelling", span=node.span), node.alternatives, span=node.span)
-    return build_grammar(program, root=(rule, scope))
+    return rule, scope
 
 
 def _refuse_repeats(program: Program) -> None:
@@ -124,7 +122,14 @@ def _refuse_repeats(program: Program) -> None:
 
 
 def _refuse_foreign(program: Program) -> None:
-    for kind in (nodes.Segment, nodes.Marks, nodes.Edges, nodes.Units):
+    for kind in (
+        nodes.Segment,
+        nodes.Marks,
+        nodes.Edges,
+        nodes.Units,
+        nodes.Committee,
+        nodes.Threshold,
+    ):
         for node, _ in program.each(kind):
             program.report.error(
                 node.span,

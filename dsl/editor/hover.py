@@ -1,12 +1,12 @@
 """What a name stands for, as the text of a tooltip."""
 
+from gramlet.dsl.compiler import build_grammar
 from gramlet.dsl.diagnostics import GrammarError
 from gramlet.dsl.editor.index import Index, Mention
-from gramlet.dsl.passes.rules import build_grammar
-from gramlet.dsl.passes.values import Value
+from gramlet.dsl.passes.values import Value, as_text
 from gramlet.dsl.syntax import nodes
 from gramlet.runtime.ir.grammar import Grammar
-from gramlet.runtime.ir.listing import quoted, rule_rows, show_number
+from gramlet.runtime.ir.listing import quoted, rule_rows
 
 _MOST_LINES = 40
 
@@ -27,7 +27,7 @@ def describe(index: Index, mention: Mention) -> str:
 def _shown(value: Value) -> str:
     if isinstance(value, tuple):
         return f"[{', '.join(map(_shown, value[:50]))}{', ...' * (len(value) > 50)}]"
-    return quoted(value) if isinstance(value, str) else show_number(value)
+    return quoted(value) if isinstance(value, str) else as_text(value)
 
 
 def _expanded(index: Index, symbols: list[str]) -> list[str]:

@@ -78,6 +78,8 @@ class Index:
                 yield Mention("variable", variable.span, True, [variable.span])
                 yield from self._in_node(values, variables, None)
                 yield from self._in_node(body, {**variables, variable.text: variable.span}, None)
+            case nodes.Condition(variable, values, body):
+                yield from self._in_node([variable, values, body], variables, None)
             case nodes.Atom(name):
                 yield Mention("atom", name.span, True, [name.text])
             case nodes.AtomicCategory(name, feature):

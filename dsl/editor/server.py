@@ -16,9 +16,11 @@ from gramlet.dsl.diagnostics import MOST_SHOWN, Diagnostic, GrammarError, Report
 from gramlet.dsl.editor import renaming
 from gramlet.dsl.editor.hover import describe
 from gramlet.dsl.editor.index import Index, Kind, Mention
-from gramlet.dsl.passes.program import read_program
+from gramlet.dsl.passes.imports import Files
+from gramlet.dsl.passes.program import unroll
 from gramlet.dsl.syntax.formatter import format_source
 from gramlet.dsl.syntax.tokens import RESERVED, STATEMENT_KEYWORDS
+from gramlet.runtime.ir import named_classes
 from gramlet.runtime.ir.errors import GramletError
 
 _WORDS = [
@@ -55,7 +57,8 @@ class Server(LanguageServer):
         return Source(Path(os.path.abspath(path)).as_uri(), Source.read(path).text, path)
 
     def index(self, uri: str) -> Index:
-        return Index(read_program(self.source(uri), {}, Report(), self.read))
+        report = Report()
+        return Index(unroll(Files(self.source(uri), report, self.read), {}, report))
 
     def offset(self, source: Source, position: types.Position) -> int:
         number = min(position.line, len(source.line_starts) - 1)
@@ -177,7 +180,7 @@ def complete(server: Server, place: Place) -> list[types.CompletionItem]:
         files = {path.name for path in beside if path != source.path}
         files |= {f"{name}.ag" for name in library.names()}
         return [types.CompletionItem(f, kind=types.CompletionItemKind.File) for f in sorted(files)]
-    keywords = [*sorted(STATEMENT_KEYWORDS | RESERVED), *_WORDS]
+    keywords = [*sorted(STATEMENT_KEYWORDS | RESERVED), *_WORDS, *named_classes.NAMES]
     return [
         *(
             types.CompletionItem(n, kind=icon)

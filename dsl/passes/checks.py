@@ -71,7 +71,7 @@ def _users(draft: Draft) -> dict[str, list[tuple[str, Children]]]:
     return users
 
 
-def drop_empty_symbols(draft: Draft, spared: Collection[str]) -> None:
+def drop_empty_symbols(draft: Draft, start: str, spared: Collection[str], report: Report) -> None:
     """An empty list leaves a symbol without alternatives. The rules that need it go as well."""
     pending = [s for s, rules in draft.rules.items() if not rules and s not in draft.classes]
     users = _users(draft) if pending else {}
@@ -80,6 +80,9 @@ def drop_empty_symbols(draft: Draft, spared: Collection[str]) -> None:
         for parent, children in users.get(symbol, ()) if symbol not in spared else ():
             if draft.rules[parent].pop(children, None) and not draft.rules[parent]:
                 pending.append(parent)
+    if start and not (draft.rules[start] or report.failed):
+        help = "give items to the lists that its rules need"
+        report.error(draft.defined[start], f"`{start}` has no alternatives", help)
 
 
 def check_productive(

@@ -4,8 +4,8 @@ from collections import Counter
 
 from gramlet.dsl.diagnostics import Problem, Report, Span
 from gramlet.dsl.passes.draft import Draft
-from gramlet.dsl.passes.expand import ClassExpression
-from gramlet.runtime.ir.grammar import Text, Unit, UnitClass
+from gramlet.dsl.passes.expand import ClassExpression, Operand
+from gramlet.runtime.ir.grammar import Unit, UnitClass
 from gramlet.runtime.ir.graphs import components
 
 MOST_PARTS = 200  # of a class that is built from other classes
@@ -38,8 +38,8 @@ def resolve_classes(draft: Draft, expressions: dict[str, ClassExpression], repor
 def _class(
     expression: ClassExpression, resolved: dict[str, UnitClass], draft: Draft, span: Span
 ) -> UnitClass:
-    def units(operand: Text | str) -> UnitClass:
-        if isinstance(operand, Text):
+    def units(operand: Operand) -> UnitClass:
+        if not isinstance(operand, str):
             return UnitClass((operand,))
         if operand not in resolved and draft.rules.get(operand):
             help = f"each alternative of `{operand}` must be one literal, class or such symbol"

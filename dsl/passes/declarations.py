@@ -11,7 +11,7 @@ from gramlet.dsl.syntax import nodes
 from gramlet.runtime.ir.grammar import Grammar
 from gramlet.runtime.ir.units import UnitKind
 
-Once = TypeVar("Once", nodes.Start, nodes.Units, nodes.Edges)
+Once = TypeVar("Once", nodes.Start, nodes.Units, nodes.Edges, nodes.Threshold)
 
 
 class Example(NamedTuple):
@@ -21,6 +21,7 @@ class Example(NamedTuple):
     text: str
     span: Span
     meaning: nodes.Term | None = None
+    seats: tuple[int, ...] = (0,)  # the members of a committee that it is for
 
 
 def declared_start(program: Program) -> tuple[str, Span] | None:
@@ -56,6 +57,17 @@ def with_units(grammar: Grammar, program: Program) -> Grammar:
     return replace(grammar, marks=tuple(dict.fromkeys(marks)))
 
 
+def with_threshold(grammar: Grammar, program: Program) -> Grammar:
+    with program.report:
+        for statement, scope in _last(program, nodes.Threshold):
+            threshold = float(scope.number(statement.value))
+            if not 0 <= threshold < 1:
+                help = "it is the share of samples that a cut must exceed: at least 0 and under 1"
+                raise Problem(statement.value.span, "this threshold is out of range", help)
+            return replace(grammar, threshold=threshold)
+    return grammar
+
+
 def _mark(text: str, node: nodes.Node) -> str:
     if text.split() != [text]:
         message = f'the mark "{text}" is empty or has a space in it'
@@ -72,7 +84,18 @@ def _check_edges_are_used(grammar: Grammar, edges: nodes.Edges, program: Program
             raise Problem(node.span, f'no rule derives the edge "{mark}"', help)
 
 
-def examples_of(program: Program) -> list[Example]:
+def examples_of(members: list[Program]) -> list[Example]:
+    """Each `test` once, with the members for which it is in force."""
+    found: dict[tuple[Span, str], Example] = {}
+    for seat, program in enumerate(members):
+        for example in _examples(program):
+            earlier = found.get((example.span, example.text))
+            seats = tuple({*(earlier.seats if earlier else ()), seat})
+            found[example.span, example.text] = example._replace(seats=seats)
+    return list(found.values())
+
+
+def _examples(program: Program) -> list[Example]:
     found = []
     for example, scope in program.each(nodes.Example):
         with program.report:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from gramlet.dsl.diagnostics import Span
+from gramlet.dsl.diagnostics import Source, Span
 from gramlet.runtime.ir.grammar import Child, Grammar, PitmanYor, Rule, UnitClass
 from gramlet.runtime.ir.graphs import components
 
@@ -38,7 +38,10 @@ class Draft:
     def reachable(self, roots: Iterable[str]) -> set[str]:
         return {symbol for group in components(roots, self.below) for symbol in group}
 
-    def grammar(self, start: str) -> Grammar:
+    def defined_in(self, source: Source) -> list[str]:
+        return [symbol for symbol, span in self.defined.items() if span.source is source]
+
+    def grammar(self, start: str, segments: Iterable[str] = ()) -> Grammar:
         """The part that `start` reaches."""
         kept = self.reachable([start])
         parents = sorted(self.rules, key=lambda symbol: (symbol != start, symbol in self.hidden))
@@ -54,4 +57,5 @@ class Draft:
             {symbol: values for symbol, values in self.adaptors.items() if symbol in kept},
             frozenset(self.fixed & kept),
             frozenset(self.hidden & kept),
+            tuple(symbol for symbol in segments if symbol in kept),
         )

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from gramlet.dsl.diagnostics import Problem, Report, Span
 from gramlet.dsl.passes.draft import Children, Draft
-from gramlet.dsl.passes.values import Scope
+from gramlet.dsl.passes.values import Scope, as_text
 from gramlet.dsl.syntax import nodes
 from gramlet.dsl.syntax.printer import show, show_number
-from gramlet.runtime.ir.grammar import Text
+from gramlet.runtime.ir.grammar import NamedClass, Text
 from gramlet.runtime.ir.listing import show_children
 
 MOST_ALTERNATIVES = 10_000  # from one expression
@@ -16,6 +16,7 @@ LONGEST_RULE = 1_000
 MOST_CHILDREN = 1_000_000  # in the whole grammar; a rule itself counts as four
 LIGHTEST, HEAVIEST = 1e-100, 1e100
 
+Operand = Text | NamedClass | str  # of `any`; a plain string names a symbol
 Ways = list[tuple[Children, float]]  # what an expression can stand for, with weights
 
 _NOTHING: Ways = [((), 1.0)]
@@ -28,8 +29,8 @@ class TooLarge(Problem):
 class ClassExpression(NamedTuple):
     """The operands of `any`: literals, and symbols that stand for their units."""
 
-    members: tuple[Text | str, ...] | None
-    excluded: tuple[Text | str, ...]
+    members: tuple[Operand, ...] | None
+    excluded: tuple[Operand, ...]
 
 
 class Expander:
@@ -170,13 +171,14 @@ class Expander:
             )
         return self._helpers[key]
 
-    def _operands(self, values: Iterable[nodes.Value], scope: Scope) -> tuple[Text | str, ...]:
-        found: list[Text | str] = []
+    def _operands(self, values: Iterable[nodes.Value], scope: Scope) -> tuple[Operand, ...]:
+        found: list[Operand] = []
         for value in values:
             if isinstance(value, nodes.Name) and scope.lookup(value.text) is None:
                 found.append(self._symbol(value, scope))
             else:
-                found += map(Text, scope.texts(value))
+                items = scope.items(value)
+                found += [i if isinstance(i, NamedClass) else Text(as_text(i)) for i in items]
         return tuple(found)
 
     def _helper(self, key: Hashable, text: str, suffix: str, span: Span) -> str:

@@ -17,7 +17,8 @@ Reader = Callable[[Path], Source]
 class Files:
     """Each file's statements. A file comes once, after all that it imports."""
 
-    def __init__(self, main: Source, report: Report, read: Reader) -> None:
+    def __init__(self, main: Source, report: Report, read: Reader = Source.read) -> None:
+        self.main = main
         self.statements: dict[Source, tuple[nodes.Statement, ...]] = {}
         self.links: dict[Span, Source] = {}  # from the name in each import
         self.complete = True  # else any symbol may be in what is missing

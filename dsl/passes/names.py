@@ -15,7 +15,8 @@ class Names:
         self._draft = draft
         self._program = program
         # A line that was given up may have defined any symbol that fits one of its names.
-        self._families = sorted({re.sub("<.*?>", "*", n) for n in program.broken if "<" in n})
+        self._families = _patterns(program.broken)
+        self._skipped_families = _patterns(program.skipped)
 
     def check_uses(self, uses: dict[tuple[str, Span], Scope], used: set[str]) -> None:
         """An import's unused rules may name what they like."""
@@ -34,9 +35,12 @@ class Names:
         return False
 
     def was_given_up(self, symbol: str) -> bool:
-        return symbol in self._program.broken or any(
-            fnmatchcase(symbol, f) for f in self._families[:20]
-        )
+        return symbol in self._program.broken or any(fnmatchcase(symbol, f) for f in self._families)
+
+    def may_be_used(self, symbol: str) -> bool:
+        """Whether a statement that is not in force names it."""
+        skipped = any(fnmatchcase(symbol, family) for family in self._skipped_families)
+        return skipped or symbol in self._program.skipped or self.was_given_up(symbol)
 
     def _report(self, symbol: str, span: Span, scope: Scope | None) -> None:
         report, draft = self._program.report, self._draft
@@ -53,3 +57,8 @@ class Names:
         if scope and not (guess and symbol[0].isupper()) and "<" not in span.text:
             help += f' {"Or" if guess else "or"} write "{symbol}" for the text'
         report.error(span, f"undefined symbol `{symbol}`", help)
+
+
+def _patterns(names: set[str]) -> list[str]:
+    """`Colloc*` for `Colloc<n>`. Only the first few, since every symbol is tried against each."""
+    return sorted({re.sub("<.*?>", "*", name) for name in names if "<" in name})[:20]

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import TypeVar
 
 from gramlet.dsl.diagnostics import Problem, Report, Source, Span
-from gramlet.dsl.passes.imports import Files, Reader
+from gramlet.dsl.passes.imports import Files
 from gramlet.dsl.passes.settings import Settings, apply_settings
-from gramlet.dsl.passes.values import Params, Scalar, Scope
+from gramlet.dsl.passes.values import Params, Scalar, Scope, as_text
 from gramlet.dsl.syntax import nodes
 
 MOST_UNROLLED = 50_000  # statements that loops may make
@@ -21,12 +21,17 @@ _NOT_IMPORTED = (nodes.Start, nodes.Segment, nodes.Example)
 
 @dataclass
 class Program:
-    source: Source
     files: Files
     scope: Scope
     statements: list[Scoped]  # imported ones first
+    given: dict[str, tuple[str, ...]]  # the items of each param that `--set` names
     broken: set[str]  # the names on lines that were given up
+    skipped: set[str]  # the names under each `if` that does not hold
     report: Report
+
+    @property
+    def source(self) -> Source:
+        return self.files.main
 
     def each(self, kind: type[Kind]) -> list[tuple[Kind, Scope]]:
         return [(node, scope) for node, scope in self.statements if isinstance(node, kind)]
@@ -40,24 +45,21 @@ class Program:
         return Span(self.source, 0, 0)
 
 
-def read_program(
-    source: Source, settings: Settings, report: Report, read: Reader = Source.read
-) -> Program:
-    files = Files(source, report, read)
+def unroll(files: Files, settings: Settings, report: Report, seat: int = 0) -> Program:
+    """`seat` says which member of the committee to make, if there is one."""
     written = [statement for file in files.statements.values() for statement in file]
-    scope = Scope(Params(_definitions(written, report), report), {})
-    if files.complete:
-        apply_settings(scope.params, settings, report)
-    for name in scope.params.definitions:
+    params = Params(_definitions(written, report), report, seat)
+    given = apply_settings(params, settings, report) if files.complete else {}
+    for name in params.definitions:
         with report:
-            scope.params.get(name)
-    unroller = _Unroller(report)
+            params.get(name)
+    scope, unroller = Scope(params, {}), _Unroller(report)
     statements = [
         (statement, inner)
         for statement, inner in unroller.unroll(written, scope)
-        if statement.span.source is source or not isinstance(statement, _NOT_IMPORTED)
+        if statement.span.source is files.main or not isinstance(statement, _NOT_IMPORTED)
     ]
-    return Program(source, files, scope, statements, unroller.broken, report)
+    return Program(files, scope, statements, given, unroller.broken, unroller.skipped, report)
 
 
 def _definitions(
@@ -81,39 +83,63 @@ def _definitions(
 class _Unroller:
     def __init__(self, report: Report) -> None:
         self.broken: set[str] = set()
+        self.skipped: set[str] = set()
         self._report = report
         self._room = MOST_UNROLLED
 
-    def unroll(self, statements: Iterable[nodes.Statement], scope: Scope) -> Iterator[Scoped]:
+    def unroll(
+        self, statements: Iterable[nodes.Statement], scope: Scope, inside: str = ""
+    ) -> Iterator[Scoped]:
         for statement in statements:
-            if isinstance(statement, nodes.Loop):
+            if isinstance(statement, nodes.Block):
+                expand = self._repeat if isinstance(statement, nodes.Loop) else self._choose
                 try:
-                    yield from list(self._repeat(statement, scope))
+                    yield from list(expand(statement, scope))
                 except Problem as problem:
-                    if scope.variables:
+                    if inside:
                         raise
                     self._report.add(problem.diagnostic)
-                    names = (n.text for n in nodes.walk(statement) if isinstance(n, nodes.Name))
-                    self.broken.update(names)
+                    self.broken.update(nodes.names(statement))
             elif isinstance(statement, nodes.Broken):
                 self.broken.update(statement.names)
-            elif scope.variables and isinstance(statement, nodes.Param | nodes.Import):
-                help = "move it out of the loop"
-                raise Problem(statement.span, "a loop cannot hold a `param` or an `import`", help)
+            elif inside and isinstance(statement, nodes.Param | nodes.Import):
+                message = f"{inside} cannot hold a `param`, a `committee` or an `import`"
+                raise Problem(statement.span, message, "move it out of the braces")
             else:
                 yield statement, scope
 
-    def _repeat(self, loop: nodes.Loop, scope: Scope) -> Iterator[Scoped]:
+    def _repeat(self, loop: nodes.Block, scope: Scope) -> Iterator[Scoped]:
         values = _values(loop, scope)
         self._room -= max(1, len(values) * max(1, len(loop.body)))
         if self._room < 0:
             message = f"loops make more than {MOST_UNROLLED:,} statements"
             raise Problem(loop.values.span, message, "loop over fewer values")
         for value in values:
-            yield from self.unroll(loop.body, scope.binding(loop.variable.text, value))
+            yield from self.unroll(loop.body, scope.binding(loop.variable.text, value), "a loop")
+
+    def _choose(self, condition: nodes.Block, scope: Scope) -> Iterator[Scoped]:
+        value, wanted = scope.text(condition.variable), scope.texts(condition.values)
+        self._warn_of_strangers(condition, scope)
+        if value in wanted:
+            yield from self.unroll(condition.body, scope, "an `if`")
+        else:
+            self.skipped.update(nodes.names(condition.body))
+
+    def _warn_of_strangers(self, condition: nodes.Block, scope: Scope) -> None:
+        committee = scope.params.definitions.get(condition.variable.text)
+        if (
+            isinstance(committee, nodes.Committee)
+            and committee.span.source is condition.span.source
+        ):
+            seats = [as_text(seat) for seat in scope.params.seats(committee)]
+            for item in scope.items(condition.values):
+                if isinstance(item, str) and item not in seats:
+                    message = f"`{item}` is no member of the committee"
+                    help = f"its members are {', '.join(seats)}"
+                    self._report.warning(condition.values.span, message, help)
 
 
-def _values(loop: nodes.Loop, scope: Scope) -> tuple[Scalar, ...]:
+def _values(loop: nodes.Block, scope: Scope) -> tuple[Scalar, ...]:
     values = scope.value(loop.values)
     if not isinstance(values, tuple):
         help = 'write a range such as 1..3, or a list such as ["a", "b"]'

@@ -1,67 +1,20 @@
-"""Turns a program's rules into a checked grammar."""
-
-from dataclasses import replace
+"""The passes over written rules: which are in force, their start, and what names them."""
 
 from gramlet.dsl.diagnostics import Problem, Span
 from gramlet.dsl.passes import checks
-from gramlet.dsl.passes.adaptors import collect_adaptors
-from gramlet.dsl.passes.classes import absorb_classes, resolve_classes
-from gramlet.dsl.passes.declarations import declared_start, with_units
+from gramlet.dsl.passes.declarations import declared_start
 from gramlet.dsl.passes.draft import Draft
 from gramlet.dsl.passes.expand import Expander, TooLarge
 from gramlet.dsl.passes.names import Names
 from gramlet.dsl.passes.program import Program
 from gramlet.dsl.passes.values import Scope
 from gramlet.dsl.syntax import nodes
-from gramlet.runtime.ir.grammar import Grammar
 from gramlet.runtime.ir.graphs import components
 
 Headed = tuple[str, nodes.Rule, Scope]  # a rule with its parent's name filled in
 
 
-def build_grammar(program: Program, root: tuple[nodes.Rule, Scope] | None = None) -> Grammar:
-    """The grammar, which means nothing if the report has failed. `root` is an added start rule."""
-    report, draft = program.report, Draft()
-    rules = _rules_in_force(program, root)
-    expander = Expander(draft, report)
-    failed = _expand(rules, draft, expander, program)
-    names = Names(draft, program)
-    start = root[0].parent.text if root else _start(rules, names, program)
-    draft.adaptors = collect_adaptors(rules, report)
-    resolve_classes(draft, expander.classes, report)
-    used = _used(draft, expander, [start])
-    names.check_uses(expander.uses, used)
-    _freeze(draft, expander, names, program)
-    segments = _segments(used, start, names, program)
-    # One mistake must draw one message: what a lost line or a typo may have used counts as used.
-    doubtful = [*failed, *names.meant, *filter(names.was_given_up, draft.defined)]
-    if start and program.files.complete and not any("<" in name for name in failed):
-        used = _used(draft, expander, [start, *doubtful]) if doubtful else used
-        checks.warn_unreachable(draft, used, start, program.source, report)
-    _check_rules(draft, start, {*failed, *filter(names.was_given_up, draft.defined)}, program)
-    absorb_classes(draft, start)
-    grammar = draft.grammar(start)
-    symbols = set(grammar.symbols())
-    return with_units(
-        replace(grammar, segments=tuple(s for s in segments if s in symbols)), program
-    )
-
-
-def _check_rules(draft: Draft, start: str, spared: set[str], program: Program) -> None:
-    report = program.report
-    checks.drop_empty_symbols(draft, spared)
-    if start and not (draft.rules[start] or report.failed):
-        help = "give items to the lists that its rules need"
-        report.error(draft.defined[start], f"`{start}` has no alternatives", help)
-    roots = [
-        start,
-        *(name for name, span in draft.defined.items() if span.source is program.source),
-    ]
-    checks.check_cycles(draft, roots, report)
-    checks.check_productive(draft, roots, spared, report)
-
-
-def _rules_in_force(program: Program, root: tuple[nodes.Rule, Scope] | None) -> list[Headed]:
+def in_force(program: Program, root: tuple[nodes.Rule, Scope] | None) -> list[Headed]:
     """A file's rules for a symbol replace those of the files before it."""
     rules = []
     for rule, scope in [*program.each(nodes.Rule), *([root] if root else [])]:
@@ -77,7 +30,7 @@ def _rules_in_force(program: Program, root: tuple[nodes.Rule, Scope] | None) -> 
     return sorted(rules, key=lambda headed: -files.get(headed[1].span.source, len(files)))
 
 
-def _expand(rules: list[Headed], draft: Draft, expander: Expander, program: Program) -> set[str]:
+def expand(rules: list[Headed], draft: Draft, expander: Expander, program: Program) -> set[str]:
     """Fills the draft, and returns the names in and over the alternatives that it gave up."""
     failed = set()
     for parent, rule, _ in rules:
@@ -92,14 +45,13 @@ def _expand(rules: list[Headed], draft: Draft, expander: Expander, program: Prog
                     draft.add(parent, children, weight, alternative.span)
             except Problem as problem:
                 program.report.add(problem.diagnostic)
-                inside = (n.text for n in nodes.walk(alternative) if isinstance(n, nodes.Name))
-                failed |= {parent, *inside}
+                failed |= {parent, *nodes.names(alternative)}
                 if isinstance(problem, TooLarge):
                     program.report.raise_errors()
     return failed
 
 
-def _start(rules: list[Headed], names: Names, program: Program) -> str:
+def start_symbol(rules: list[Headed], names: Names, program: Program) -> str:
     """The start symbol, or "" after an error."""
     if declared := declared_start(program):
         return declared[0] if names.check(*declared) else ""
@@ -114,7 +66,7 @@ def _start(rules: list[Headed], names: Names, program: Program) -> str:
     return ""
 
 
-def _used(draft: Draft, expander: Expander, roots: list[str]) -> set[str]:
+def reached(draft: Draft, expander: Expander, roots: list[str]) -> set[str]:
     """What the roots reach, through rules and through the operands of classes."""
 
     def below(symbol: str) -> list[str]:
@@ -125,7 +77,17 @@ def _used(draft: Draft, expander: Expander, roots: list[str]) -> set[str]:
     return {symbol for group in components(roots, below) for symbol in group}
 
 
-def _freeze(draft: Draft, expander: Expander, names: Names, program: Program) -> None:
+def warn_unused(
+    draft: Draft, expander: Expander, start: str, failed: set[str], names: Names, program: Program
+) -> None:
+    """What a lost line, a typo or the other side of an `if` may have used counts as used."""
+    if start and program.files.complete and not any("<" in name for name in failed):
+        doubtful = [*failed, *names.meant, *filter(names.may_be_used, draft.defined)]
+        used = reached(draft, expander, [start, *doubtful])
+        checks.warn_unreachable(draft, used, start, program.source, program.report)
+
+
+def freeze(draft: Draft, expander: Expander, names: Names, program: Program) -> None:
     files = list(program.files.statements)
     for statement, scope in program.each(nodes.Fixed):
         for item in statement.items:
@@ -159,7 +121,7 @@ def _warn_if_certain(symbol: str, span: Span, draft: Draft, program: Program) ->
             program.report.warning(span, message, f"to freeze its length, write `fixed {child}`")
 
 
-def _segments(used: set[str], start: str, names: Names, program: Program) -> list[str]:
+def segments(used: set[str], start: str, names: Names, program: Program) -> list[str]:
     found = []
     for statement, scope in program.each(nodes.Segment):
         for name in statement.symbols:

@@ -13,18 +13,24 @@ from gramlet.dsl.syntax import nodes
 from gramlet.dsl.syntax.mistakes import DEEPEST
 from gramlet.dsl.syntax.printer import show_number
 from gramlet.dsl.syntax.tokens import INDEX
+from gramlet.runtime.ir import named_classes
+from gramlet.runtime.ir.grammar import NamedClass
 
-Scalar = float | str
+Scalar = float | str | NamedClass
 Value = Scalar | tuple[Scalar, ...]
 
 LONGEST_LIST = 100_000
+MOST_MEMBERS = 32  # of a committee
 MOST_ITEMS = 500_000  # of all lists together, counted at each use
 
 
 class Params:
     """Evaluated on first use, so that their order does not matter."""
 
-    def __init__(self, definitions: Mapping[str, nodes.Param | None], report: Report) -> None:
+    def __init__(
+        self, definitions: Mapping[str, nodes.Param | None], report: Report, seat: int = 0
+    ) -> None:
+        self.seat = seat  # which member of the committee this is
         self.definitions = definitions  # None where the line did not parse
         self.values: dict[str, Value] = {}
         self.report = report
@@ -47,10 +53,21 @@ class Params:
                 raise Problem(definition.span, message, "write the value itself")
             self._open.append(name)
             try:
-                self.values[name] = Scope(self, {}).value(definition.value)
+                if isinstance(definition, nodes.Committee):
+                    self.values[name] = self.seats(definition)[self.seat]
+                else:
+                    self.values[name] = Scope(self, {}).value(definition.value)
             finally:
                 self._open.pop()
         return self.values.get(name)
+
+    def seats(self, committee: nodes.Committee) -> tuple[Scalar, ...]:
+        """The value that each member takes."""
+        values = Scope(self, {}).value(committee.value)
+        if not isinstance(values, tuple) or not 0 < len(values) <= MOST_MEMBERS:
+            message = f"a committee needs a range or a list, of 1 to {MOST_MEMBERS} values"
+            raise Problem(committee.value.span, message, 'write 1..3, or ["long", "short"]')
+        return values
 
 
 class Scope:
@@ -89,6 +106,8 @@ class Scope:
                 return tuple(range(first, last + 1))
             case nodes.List():
                 return self._list(node)
+            case nodes.ClassName():
+                return self._named_class(node)
 
     def items(self, node: nodes.Value) -> tuple[Scalar, ...]:
         value = self.value(node)
@@ -97,16 +116,18 @@ class Scope:
         return items
 
     def texts(self, node: nodes.Value) -> list[str]:
-        return [as_text(item) for item in self.items(node)]
+        return [as_text(_not_class(item, node)) for item in self.items(node)]
 
     def text(self, node: nodes.Value) -> str:
         value = self.value(node)
         if isinstance(value, tuple):
             raise Problem(node.span, "expected a string, found a list", "loop over it with `for`")
-        return as_text(value)
+        return as_text(_not_class(value, node))
 
     def number(self, node: nodes.Value) -> float:
         value = self.value(node)
+        if isinstance(value, NamedClass):
+            raise _misplaced(value, node)
         if isinstance(value, str | tuple):
             found = "a string" if isinstance(value, str) else "a list"
             raise Problem(node.span, f"expected a number, found {found}", "write one such as 2")
@@ -131,6 +152,7 @@ class Scope:
         if isinstance(value, tuple):
             help = f"loop over it: for item in {variable} {{ ... }}"
             raise Problem(name.span, f"`{variable}` is a list, not an index", help)
+        value = _not_class(value, name)
         if isinstance(value, str) and offset:
             help = "loop over a range such as 1..3"
             raise Problem(name.span, f"`{variable}` is a string, so it cannot be added to", help)
@@ -144,7 +166,21 @@ class Scope:
             raise Problem(node.span, f"`{name}` is defined by itself", "give it a value")
         guess = self.params.report.did_you_mean(name, self.names())
         help = guess or f'define it with `param {name} = ...`, or write "{name}" for the text'
+        if f"<{name}>" in node.span.text and name[0].isupper():
+            plain = node.span.text.replace(f"<{name}>", name)
+            help = f"write `{plain}` for that one symbol; only what varies goes in `< >`"
+        elif isinstance(node, nodes.Name) and "<" in node.text and not guess:
+            help = f"define it with `param {name} = ...`, or loop over it with `for {name} in ...`"
         raise Problem(node.span, f"`{name}` is no param or loop variable", help)
+
+    def _named_class(self, node: nodes.ClassName) -> NamedClass:
+        if named_classes.membership(node.text):
+            return NamedClass(node.text)
+        help = "write a script as Unicode names it, such as `script.Han` or `script.Cyrillic`"
+        if not node.text.startswith("script."):
+            listed = f"the classes are {', '.join(named_classes.NAMES)} and script.NAME"
+            help = self.params.report.did_you_mean(node.text, named_classes.NAMES) or listed
+        raise Problem(node.span, f"there is no class `{node.text}`", help)
 
     def _list(self, node: nodes.List) -> tuple[Scalar, ...]:
         """Inner lists are spliced in, and a word that is no param stands for itself."""
@@ -162,7 +198,20 @@ class Scope:
 
 
 def as_text(value: Scalar) -> str:
+    if isinstance(value, NamedClass):
+        return value.text
     return value if isinstance(value, str) else show_number(value)
+
+
+def _not_class(value: Scalar, node: nodes.Node) -> float | str:
+    if isinstance(value, NamedClass):
+        raise _misplaced(value, node)
+    return value
+
+
+def _misplaced(value: NamedClass, node: nodes.Node) -> Problem:
+    help = f"a class stands only after `any of` or `except`, as in `any of {value.text}`"
+    return Problem(node.span, f"`{node.span.text[:40]}` is a class of units", help)
 
 
 def name_part(text: str) -> str:

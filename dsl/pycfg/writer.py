@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from gramlet.dsl.pycfg.reader import DEFAULT_DISCOUNT
+from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.grammar import Beta, Gamma, Grammar, PitmanYor, Unit
 from gramlet.runtime.ir.grounding import full_alphabet, ground_rules
 from gramlet.runtime.ir.listing import show_number
@@ -14,6 +15,9 @@ FROZEN = 1e9  # pseudo-counts that no corpus can move
 
 def write_lt(grammar: Grammar, alphabet: Sequence[str], kind: UnitKind) -> str:
     """Classes become a rule for each of their units in `alphabet`."""
+    if grammar.committee:
+        label = grammar.committee[0].label
+        raise GramletError(f"py-cfg has no committees; pick a member, as with --set {label}")
     units = full_alphabet(grammar, alphabet, kind)
     rules = ground_rules(grammar, units, kind)
     names = _names(list(rules), units)

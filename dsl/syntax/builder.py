@@ -85,6 +85,9 @@ class Builder:
     def list_(self, parts: Parts) -> nodes.List:
         return nodes.List(tuple(parts[1]) if len(parts) > 2 else (), span=_span(parts))
 
+    def class_name(self, parts: Parts) -> nodes.ClassName:
+        return nodes.ClassName("".join(part.text for part in parts), span=_span(parts))
+
     def range_(self, parts: Parts) -> nodes.Range:
         return nodes.Range(parts[0], parts[2], span=_span(parts))
 
@@ -102,6 +105,15 @@ class Builder:
 
     def loop(self, parts: Parts) -> nodes.Loop:
         return nodes.Loop(_name(parts[1]), parts[3], tuple(parts[5]), span=_span(parts))
+
+    def condition(self, parts: Parts) -> nodes.Condition:
+        return nodes.Condition(_name(parts[1]), parts[3], tuple(parts[5]), span=_span(parts))
+
+    def committee(self, parts: Parts) -> nodes.Committee:
+        return nodes.Committee(_name(parts[1]), parts[3], span=_span(parts))
+
+    def threshold(self, parts: Parts) -> nodes.Threshold:
+        return nodes.Threshold(parts[1], span=_span(parts))
 
     def start(self, parts: Parts) -> nodes.Start:
         return nodes.Start(parts[1], span=_span(parts))

@@ -7,10 +7,9 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 
 from gramlet.dsl.diagnostics import Report, Source, Span
-from gramlet.dsl.garbage import collector_paused
 from gramlet.dsl.syntax import nodes
 from gramlet.dsl.syntax.parser import parse
-from gramlet.dsl.syntax.printer import INDENT, show, show_head, show_loop_head
+from gramlet.dsl.syntax.printer import INDENT, show, show_block_head, show_head
 from gramlet.dsl.syntax.tokens import scan
 
 WIDTH = 100
@@ -29,7 +28,7 @@ class _Row:
     comment: str = ""
 
 
-@collector_paused()
+@nodes.collector_paused()
 def format_source(source: Source) -> str:
     """Raises GrammarError if the file does not parse."""
     report = Report()
@@ -58,8 +57,8 @@ class _Layout:
         for statement in statements:
             span = statement.span
             self.comments_before(span.start, depth)
-            if isinstance(statement, nodes.Loop):
-                self._loop(statement, depth)
+            if isinstance(statement, nodes.Block):
+                self._braced(statement, depth)
             elif isinstance(statement, nodes.Rule) and _breaks_only_at_bars(statement):
                 self._rule(statement, depth)
             elif isinstance(statement, nodes.LexicalType) and span.line == _last_line(span):
@@ -89,15 +88,15 @@ class _Layout:
             text = "\n".join(line.rstrip() for line in re.split(r"\r\n?|\n", span.text))
         self.rows.append(_Row(text, depth, span.line, _last_line(span), cells))
 
-    def _loop(self, loop: nodes.Loop, depth: int) -> None:
-        span, head = loop.span, loop.span.to(loop.values.span)
-        inner = loop.body[0] if len(loop.body) == 1 else None
-        if inner and not isinstance(inner, nodes.Loop) and span.line == _last_line(span):
-            self._add(f"{show_loop_head(loop)} {show(inner)} }}", span, depth)
+    def _braced(self, block: nodes.Block, depth: int) -> None:
+        span, head = block.span, block.span.to(block.values.span)
+        inner = block.body[0] if len(block.body) == 1 else None
+        if inner and not isinstance(inner, nodes.Block) and span.line == _last_line(span):
+            self._add(f"{show_block_head(block)} {show(inner)} }}", span, depth)
             return
-        self._add(show_loop_head(loop).removesuffix(" {"), head, depth)
+        self._add(show_block_head(block).removesuffix(" {"), head, depth)
         self.rows[-1].text += " {"
-        self.block(loop.body, depth + 1)
+        self.block(block.body, depth + 1)
         self.comments_before(span.end, depth + 1)
         self._add("}", span._replace(start=span.end - 1), depth)
 

@@ -14,6 +14,9 @@ _FORMS = {
     "param": 'param vowels = "aeiou"',
     "import": 'import "syllables.ag"',
     "for": "for n in 1..3 { A<n> -> B<n>+ }",
+    "if": 'if shape in ["long", "short"] { A -> B+ }',
+    "committee": 'committee shape in ["long", "short"]',
+    "threshold": "threshold 0.6",
     "start": "start Sentence",
     "segment": "segment Stem, Suffix",
     "fixed": "fixed Word, Phoneme+",
@@ -28,6 +31,7 @@ _FORMS = {
     "spelling": "spelling Letter+",
 }
 _RULE_FORM = '@Word -> Stem Suffix? | "the" [2.5]'
+_GLOSS = regex.compile(r"\\[\w ]*\.|\w+(?:[.:=-]\w+)*")  # the first skips a lambda's variables
 _WORDS = {
     "NAME": "a name",
     "STRING": "a string",
@@ -81,7 +85,11 @@ def check_nesting(lines: list[list[Token]]) -> None:
     """Later passes recurse, so depth is limited before there is a tree."""
     depth = 0
     for line in lines:
-        if depth + len(line) < DEEPEST and line[0].type != "for" and line[-1].type != "}":
+        if (
+            depth + len(line) < DEEPEST
+            and line[0].type not in ("for", "if")
+            and line[-1].type != "}"
+        ):
             continue
         chained = 0  # categories and terms also nest without brackets: N/N/N, f(x)(y)
         chains = any(
@@ -109,10 +117,11 @@ def explain(line: list[Token], token: Token, expected: Collection[str]) -> Probl
     """Why `token` cannot come where it does in `line`."""
     before = [other for other in line if other.span.start < token.span.start]
     known = _bad_token(token) or _bad_head(line, before, token) or _bad_rule(before, token)
+    known = known or _bad_constant(line, token)
     if known:
         return known
     heads = [other.type for other in [*before, token] if other.type in _FORMS]
-    in_rule = not heads or (heads[-1] == "for" and "{" in [other.type for other in before])
+    in_rule = not heads or (heads[-1] in ("for", "if") and "{" in [other.type for other in before])
     form = _RULE_FORM if in_rule else _FORMS[heads[-1]]
     found = _WORDS["NEWLINE"] if token.type == "NEWLINE" else f"`{token.text[:40]}`"
     wanted = sorted(_WORDS.get(kind, f"`{kind}`") for kind in expected if not kind.islower())
@@ -174,12 +183,37 @@ def _bad_rule(before: list[Token], token: Token) -> Problem | None:
         return Problem(token.span, "two operators in a row", help)
     if kinds.count("[") > kinds.count("]") or "{" in kinds[kinds.index("ARROW") :]:
         return None
+    if token.type == "<" and before[-1].type == "NAME" and before[-1].span.end == token.span.start:
+        help = "an index is a variable, a param or a number; for one symbol, write its whole name"
+        return Problem(token.span, "this is no index", help)
+    if token.type == "." and before[-1].text in ("corpus", "ipa", "script", "unicode"):
+        help = f"write `any of {before[-1].text}.NAME`"
+        return Problem(before[-1].span.to(token.span), "a named class is an operand of `any`", help)
     if token.type == "@":
         help = 'put `@` on the symbol\'s own rule; for the character, write "@"'
         return Problem(token.span, "`@` belongs to the left of the arrow", help)
     if token.type not in (*RESERVED, *"(){}[],", "NEWLINE"):
         quoted = token.text[:40].replace("\\", "\\\\")
         return Problem(token.span, f"unquoted terminal `{token.text[:40]}`", f'write "{quoted}"')
+    return None
+
+
+def _bad_constant(line: list[Token], token: Token) -> Problem | None:
+    """A gloss such as 3SG.POSS in a logical form."""
+    colons = [other.span.end for other in line if other.type == ":"]
+    if (
+        line[0].type == "atom"
+        or not colons
+        or not line[0].span.start < colons[0] <= token.span.start
+    ):
+        return None
+    source = token.span.source
+    for word in _GLOSS.finditer(source.text, colons[0], line[-1].span.end):
+        if word[0][0] != "\\" and word.start() <= token.span.start < word.end():
+            if not regex.search(r"^[0-9]|\w[.:=-]\w", word[0]):
+                return None
+            message = f"the constant `{word[0][:40]}` is not a name, so it needs quotes"
+            return Problem(Span(source, *word.span()), message, f'write "{word[0][:40]}"')
     return None
 
 

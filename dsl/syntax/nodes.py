@@ -1,6 +1,8 @@
 """The syntax tree. Every node has a span, which takes no part in comparisons."""
 
+import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from gramlet.dsl.diagnostics import NOWHERE, Span
@@ -50,7 +52,14 @@ class Range(Node):
     last: "Value"
 
 
-Value = Name | String | Number | Offset | List | Range
+@dataclass
+class ClassName(Node):
+    """`unicode.digits`"""
+
+    text: str
+
+
+Value = Name | String | Number | Offset | List | Range | ClassName
 
 # Right-hand sides
 
@@ -121,15 +130,35 @@ class Param(Node):
 
 
 @dataclass
+class Committee(Param):
+    """A param whose values the chains take in turn."""
+
+
+@dataclass
+class Threshold(Node):
+    value: Value
+
+
+@dataclass
 class Import(Node):
     file: String
 
 
 @dataclass
-class Loop(Node):
+class Block(Node):
     variable: Name
     values: Value
     body: tuple["Statement", ...]
+
+
+@dataclass
+class Loop(Block):
+    """`for n in 1..3 { ... }`"""
+
+
+@dataclass
+class Condition(Block):
+    """`if n in [1, 2] { ... }`"""
 
 
 @dataclass
@@ -264,8 +293,8 @@ class Spelling(Node):
 
 
 CcgStatement = Atom | LexicalType | Entry | Syllables | Spelling
-Declaration = Param | Import | Start | Segment | Fixed | Marks | Edges | Units | Example
-Statement = Rule | Loop | Declaration | CcgStatement | Broken
+Declaration = Param | Import | Start | Segment | Fixed | Marks | Edges | Units | Threshold | Example
+Statement = Rule | Block | Declaration | CcgStatement | Broken
 
 
 def parts(node: Node) -> tuple[object, ...]:
@@ -280,3 +309,19 @@ def walk(tree: object) -> Iterator[Node]:
     if isinstance(tree, tuple):
         for part in tree:
             yield from walk(part)
+
+
+def names(tree: object) -> Iterator[str]:
+    return (node.text for node in walk(tree) if isinstance(node, Name))
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """A large grammar makes millions of nodes. Scanning them for cycles took half of the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()

@@ -84,7 +84,8 @@ def _loops_opened(line: Line, depth: int) -> int:
     """How many loops the line leaves open or, if negative, closes."""
     kinds = [token.type for token in line]
     opened = kinds.count("{") - kinds.count("}")
-    return max(min(opened, kinds.count("for") if kinds[-1] != "{" else opened), -depth)
+    heads = kinds.count("for") + kinds.count("if")
+    return max(min(opened, heads if kinds[-1] != "{" else opened), -depth)
 
 
 def _balanced(line: Line, opened: int) -> list[Line]:

@@ -23,8 +23,9 @@ def show_head(rule: nodes.Rule) -> str:
     return f"{'@' * rule.adapted}{rule.parent.text}{settings}"
 
 
-def show_loop_head(loop: nodes.Loop) -> str:
-    return f"for {loop.variable.text} in {show(loop.values)} {{"
+def show_block_head(block: nodes.Block) -> str:
+    keyword = "for" if isinstance(block, nodes.Loop) else "if"
+    return f"{keyword} {block.variable.text} in {show(block.values)} {{"
 
 
 def _joined(parts: Iterable[nodes.Node], separator: str = ", ") -> str:
@@ -33,7 +34,7 @@ def _joined(parts: Iterable[nodes.Node], separator: str = ", ") -> str:
 
 def _value(node: nodes.Node) -> str:
     match node:
-        case nodes.Name(text):
+        case nodes.Name(text) | nodes.ClassName(text):
             return text
         case nodes.String(text):
             return quoted(text)
@@ -104,12 +105,14 @@ def _statement(node: nodes.Node) -> str:
     match node:
         case nodes.Rule():
             return f"{show_head(node)} -> {_joined(node.alternatives, ' | ')}"
-        case nodes.Loop(body=body):
+        case nodes.Block(body=body):
             lines = show_file(body).split("\n")[:-1]
-            return "\n".join([show_loop_head(node), *(INDENT + line for line in lines), "}"])
+            return "\n".join([show_block_head(node), *(INDENT + line for line in lines), "}"])
+        case nodes.Committee(name, value):
+            return f"committee {name.text} in {show(value)}"
         case nodes.Param(name, value):
             return f"param {name.text} = {show(value)}"
-        case nodes.Import(part) | nodes.Start(part) | nodes.Units(part):
+        case nodes.Import(part) | nodes.Start(part) | nodes.Units(part) | nodes.Threshold(part):
             return f"{type(node).__name__.lower()} {show(part)}"
         case nodes.Segment(parts) | nodes.Fixed(parts) | nodes.Marks(parts):
             return f"{type(node).__name__.lower()} {_joined(parts)}"

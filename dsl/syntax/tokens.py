@@ -10,7 +10,8 @@ from gramlet.dsl.diagnostics import Source, Span
 RESERVED = frozenset(["any", "of", "except", "for", "in"])
 CCG_KEYWORDS = frozenset(["atom", "type", "entry", "syllables", "spelling"])
 STATEMENT_KEYWORDS = CCG_KEYWORDS | {
-    *("param", "import", "start", "segment", "fixed", "marks", "edges", "units", "test")
+    *("param", "import", "start", "segment", "fixed", "marks", "edges", "units", "test"),
+    *("committee", "if", "threshold"),
 }
 
 INDEX = r"< *(\w+) *(?:([+-]) *([0-9]{1,9}) *)?>"
@@ -29,6 +30,7 @@ PATTERNS = {
     "SIGN": r"\.\.|\S",
 }
 _TOKEN = regex.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in PATTERNS.items()))
+_LINE_END = regex.compile(r"[ \t]*[#|\r\n]")
 
 
 class Token(NamedTuple):
@@ -50,7 +52,11 @@ def scan(source: Source) -> Iterator[Token]:
 
 
 def _is_name(keyword: regex.Match) -> bool:
-    """`start -> A` is a rule, and `A{units}` a count."""
+    """`start -> A` is a rule, and `A{units}` a count. In a list, `if` may stand alone."""
+    if keyword[0] in ("committee", "if", "threshold") and _LINE_END.match(
+        keyword.string, keyword.end()
+    ):
+        return True
     return bool(regex.match(r"[ \t]*(->|→|[],)}+-])", keyword.string, pos=keyword.end()))
 
 

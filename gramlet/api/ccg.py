@@ -12,7 +12,7 @@ from typing import Any
 
 from gramlet.api.grammars import compile
 from gramlet.api.progress import showing_progress
-from gramlet.dsl.garbage import collector_paused
+from gramlet.dsl.syntax.nodes import collector_paused
 from gramlet.runtime.data.catalogue import locate
 from gramlet.runtime.data.examples import COLUMNS, Examples
 from gramlet.runtime.files import results

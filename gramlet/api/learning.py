@@ -18,6 +18,7 @@ from gramlet.runtime.files import results
 from gramlet.runtime.files.text import Location
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.grammar import Grammar
+from gramlet.runtime.ir.resolution import resolve
 from gramlet.runtime.messages import file_exists
 from gramlet.runtime.runs.cluster import connected
 from gramlet.runtime.runs.driver import CHECKPOINT_SECONDS, Driver, Observer, checked_jobs
@@ -99,6 +100,7 @@ def fit(
     learner = preparation.with_segments(learner, segment)
     opened = open_source(corpus, reading, units=learner.units)
     text = corpus_of(opened, learner, gold)
+    learner = resolve(learner, text.alphabet, text.units, text.offsets)
     if sweeps is burn_in is thin is anneal_sweeps is None:
         settings = Settings.of(default_sweeps(len(text.units)), *schedule)
     tables, lines = preparation.bound(learner, text, skip=skip_unparsable)

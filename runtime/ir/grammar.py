@@ -1,6 +1,7 @@
 """A compiled grammar: plain weighted rules that depend on no corpus."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 
@@ -38,6 +39,13 @@ class Unit:
     text: str
 
 
+@dataclass(frozen=True)
+class NamedClass:
+    """A class such as `unicode.digits`, as an operand of `any`."""
+
+    text: str
+
+
 Child = str | Text | Unit  # a plain string names a symbol
 
 
@@ -52,7 +60,7 @@ class Rule:
 class UnitClass:
     """The units of `members` (every unit but the marks, if None), less those of `excluded`."""
 
-    members: tuple[Text | Unit, ...] | None = None
+    members: tuple[Text | Unit | NamedClass, ...] | None = None
     excluded: tuple["UnitClass", ...] = ()
 
 
@@ -70,6 +78,21 @@ class Grammar:
     units: Literal["characters", "tokens"] | None = None
     marks: tuple[str, ...] = ()
     edges: tuple[str, str] | None = None
+    threshold: float | None = None  # of the vote, if the grammar states one
+    # Grammars that the chains take in turn. The fields above are then those of the first.
+    committee: tuple["Grammar", ...] = ()
+    label: str = ""  # of a member, such as "shape=light"
+    found: dict[str, tuple[str, ...]] = field(default_factory=dict)  # the `corpus` classes' units
+    given: dict[str, tuple[str, ...]] = field(default_factory=dict, compare=False)  # by `--set`
+
+    @property
+    def members(self) -> tuple["Grammar", ...]:
+        return self.committee or (self,)
+
+    def with_members(self, members: Iterable["Grammar"]) -> "Grammar":
+        """The grammar with each of its `members` replaced."""
+        first, *others = members
+        return replace(first, committee=(first, *others), label="") if self.committee else first
 
     def symbols(self) -> list[str]:
         """The start symbol first, and the hidden ones last."""

@@ -3,7 +3,16 @@
 from collections.abc import Iterable
 from html import escape
 
-from gramlet.runtime.ir.grammar import Beta, Child, Gamma, Grammar, PitmanYor, Rule, UnitClass
+from gramlet.runtime.ir.grammar import (
+    Beta,
+    Child,
+    Gamma,
+    Grammar,
+    NamedClass,
+    PitmanYor,
+    Rule,
+    UnitClass,
+)
 
 MOST_DRAWN = 200  # rules in a notebook
 
@@ -17,8 +26,14 @@ def show_number(number: float) -> str:
     return repr(float(number)).removesuffix(".0").replace("inf", "1e999")
 
 
-def show_children(children: Iterable[Child], separator: str = " ") -> str:
-    return separator.join(c if isinstance(c, str) else quoted(c.text) for c in children)
+def show_children(children: Iterable[Child | NamedClass], separator: str = " ") -> str:
+    return separator.join(map(_show_child, children))
+
+
+def _show_child(child: Child | NamedClass) -> str:
+    if isinstance(child, str):
+        return child
+    return child.text if isinstance(child, NamedClass) else quoted(child.text)
 
 
 def show_class(units: UnitClass) -> str:
@@ -77,12 +92,15 @@ def declarations(grammar: Grammar) -> list[str]:
         "units": grammar.units,
         "marks": ", ".join(map(quoted, marks)),
         "edges": " ".join(map(quoted, grammar.edges or ())),
+        "threshold": "" if grammar.threshold is None else show_number(grammar.threshold),
     }
     return [f"{keyword} {text}" for keyword, text in stated.items() if text]
 
 
 def rules_text(grammar: Grammar) -> str:
-    """A plain rule a line, the start symbol's first."""
+    """A plain rule a line, the start symbol's first. A committee's members follow one another."""
+    if grammar.committee:
+        return "\n".join(f"# {member.label}\n{rules_text(member)}" for member in grammar.committee)
     rows = rule_rows(grammar)
     width = max((len(head) for _, head, _ in rows if len(head) <= 24), default=0)
     lines = [f"{head:{width}} -> {side}" for _, head, side in rows]
@@ -90,6 +108,8 @@ def rules_text(grammar: Grammar) -> str:
 
 
 def rules_html(grammar: Grammar) -> str:
+    if grammar.committee:
+        return "".join(f"<p>{escape(m.label)}</p>{rules_html(m)}" for m in grammar.committee)
     rows = rule_rows(grammar)
     cell = '<td style="text-align:{};font-family:monospace;padding:0 .4em">{}</td>'.format
     lines, previous = [], None

@@ -1,7 +1,7 @@
 """Grammars and tables as named arrays, and compiled grammars as .npz files.
 
 Numbers per rule are arrays. All else is JSON, in the array `header` as UTF-8. Nothing is pickled.
-A change to either bumps VERSION, and the reader keeps reading every earlier version.
+A change to either bumps the version, and the reader keeps reading every earlier version.
 """
 
 import json
@@ -9,9 +9,11 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import astuple, replace
 from pathlib import Path
-from typing import IO, Any, get_args
+from typing import IO, Annotated, Any, Literal, TypeVar
 
+import msgspec
 import numpy as np
 
 from gramlet.runtime.ir.binding import bind
@@ -20,6 +22,7 @@ from gramlet.runtime.ir.grammar import (
     Beta,
     Gamma,
     Grammar,
+    NamedClass,
     PitmanYor,
     Rule,
     Text,
@@ -27,13 +30,62 @@ from gramlet.runtime.ir.grammar import (
     UnitClass,
 )
 from gramlet.runtime.ir.inventory import Inventory
+from gramlet.runtime.ir.named_classes import membership
 from gramlet.runtime.ir.tables import Tables, offsets_of
 from gramlet.runtime.ir.units import UnitKind
 from gramlet.runtime.ir.validation import ARRAYS, require, require_offsets, validate, within
 
-VERSION = 1
+VERSIONS = {"grammar": 2, "tables": 1}  # grammar 2 added named classes and committees
 
 Arrays = Mapping[str, np.ndarray]
+Header = TypeVar("Header")
+
+_Name = Annotated[str, msgspec.Meta(min_length=1)]
+_Operand = tuple[Literal["text", "unit", "class"], str]
+_OPERANDS: dict[Any, Any] = {"text": Text, "unit": Unit, "class": NamedClass}
+_KINDS = {operand: kind for kind, operand in _OPERANDS.items()}
+
+
+class _Stamp(msgspec.Struct):
+    format: str
+    version: int
+
+
+class _Class(msgspec.Struct):
+    members: list[_Operand] | None
+    excluded: list["_Class"]
+
+
+class _Family(msgspec.Struct):
+    """A number is fixed, and a pair is a prior's parameters."""
+
+    discount: float | tuple[float, float]
+    concentration: float | tuple[float, float]
+
+
+class _GrammarHeader(msgspec.Struct):
+    symbols: tuple[_Name, ...]
+    literals: list[tuple[Literal["text", "unit"], str]]
+    classes: dict[str, _Class]
+    adaptors: dict[str, _Family]
+    fixed: list[_Name]
+    hidden: list[_Name]
+    segments: tuple[_Name, ...]
+    units: UnitKind | None
+    marks: tuple[_Name, ...]
+    edges: tuple[_Name, _Name] | None
+    inventory: Any
+    threshold: Annotated[float, msgspec.Meta(ge=0, lt=1)] | None = None
+    committee: int = 0  # member n has a grammar's arrays, each named `member{n}_...`
+    label: str = ""
+    found: dict[str, tuple[str, ...]] = {}
+    given: dict[str, tuple[str, ...]] = {}
+
+
+class _TablesHeader(msgspec.Struct):
+    units: tuple[_Name, ...]
+    symbols: tuple[_Name, ...]
+    families: list[_Family]
 
 
 def save_grammar(grammar: Grammar | Inventory, file: Path | IO[bytes]) -> None:
@@ -54,10 +106,9 @@ def grammar_to_arrays(compiled: Grammar | Inventory) -> dict[str, np.ndarray]:
     symbols, literals = grammar.symbols(), grammar.literals()
     numbers: dict[Any, int] = {symbol: number for number, symbol in enumerate(symbols)}
     numbers |= {literal: ~number for number, literal in enumerate(literals)}
-    header = _header(
-        "grammar",
-        symbols=symbols,
-        literals=list(map(_literal_data, literals)),
+    header = _GrammarHeader(
+        symbols=tuple(symbols),
+        literals=list(map(_operand_data, literals)),
         classes={symbol: _class_data(units) for symbol, units in grammar.classes.items()},
         adaptors={symbol: _family_data(values) for symbol, values in grammar.adaptors.items()},
         fixed=sorted(grammar.fixed),
@@ -67,10 +118,20 @@ def grammar_to_arrays(compiled: Grammar | Inventory) -> dict[str, np.ndarray]:
         marks=grammar.marks,
         edges=grammar.edges,
         inventory=compiled.to_data() if isinstance(compiled, Inventory) else None,
+        threshold=grammar.threshold,
+        committee=len(grammar.committee),
+        label=grammar.label,
+        found=grammar.found,
+        given=grammar.given,
     )
+    members = {
+        f"member{number}_{key}": array
+        for number, member in enumerate(grammar.committee)
+        for key, array in grammar_to_arrays(member).items()
+    }
     rules = grammar.rules
-    return {
-        "header": header,
+    return members | {
+        "header": _header("grammar", header),
         "rule_parent": np.array([numbers[rule.parent] for rule in rules], np.int32),
         "rule_weight": np.array([rule.weight for rule in rules], np.float64),
         "rule_offsets": offsets_of(len(rule.children) for rule in rules),
@@ -81,45 +142,56 @@ def grammar_to_arrays(compiled: Grammar | Inventory) -> dict[str, np.ndarray]:
 def grammar_from_arrays(arrays: Arrays, name: str) -> Grammar | Inventory:
     """`name` says in errors where the arrays come from."""
     with _reading(name, "grammar"):
-        header = _read_header(arrays, "grammar", name)
-        symbols = _texts(header["symbols"])
-        left, right = _texts(header["edges"] or ["-", "-"])
-        grammar = Grammar(
-            symbols[0],
-            _rules_from(arrays, symbols, list(map(_literal_from, header["literals"]))),
-            {symbol: _class_from(data) for symbol, data in header["classes"].items()},
-            {symbol: _family_from(data) for symbol, data in header["adaptors"].items()},
-            frozenset(_texts(header["fixed"])),
-            frozenset(_texts(header["hidden"])),
-            _texts(header["segments"]),
-            header["units"],
-            _texts(header["marks"]),
-            (left, right) if header["edges"] else None,
-        )
-        require(grammar.units in (None, *get_args(UnitKind)), "unknown units")
-        require({*grammar.segments, *grammar.adaptors} <= {*grammar.symbols()}, "no such symbol")
-        validate(bind(grammar, ["a"], "tokens"))
-        if header["inventory"] is None:
+        grammar, header = _grammar_from(arrays, name)
+        members = (_part(arrays, f"member{number}_") for number in range(header.committee))
+        grammar = replace(grammar, committee=tuple(_grammar_from(m, name)[0] for m in members))
+        if header.inventory is None:
             return grammar
     try:
-        return Inventory.from_data(header["inventory"], grammar)
+        return Inventory.from_data(header.inventory, grammar)
     except GramletError as error:
         raise GramletError(f"{name}: {error}") from None
 
 
+def _part(arrays: Arrays, prefix: str) -> Arrays:
+    return {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
+
+
+def _grammar_from(arrays: Arrays, name: str) -> tuple[Grammar, _GrammarHeader]:
+    header = _read_header(arrays, "grammar", _GrammarHeader, name)
+    grammar = Grammar(
+        start=header.symbols[0],
+        rules=_rules_from(arrays, header.symbols, list(map(_operand_from, header.literals))),
+        classes={symbol: _class_from(data) for symbol, data in header.classes.items()},
+        adaptors={symbol: _family_from(data) for symbol, data in header.adaptors.items()},
+        fixed=frozenset(header.fixed),
+        hidden=frozenset(header.hidden),
+        segments=header.segments,
+        units=header.units,
+        marks=header.marks,
+        edges=header.edges,
+        threshold=header.threshold,
+        label=header.label,
+        found=header.found,
+        given=header.given,
+    )
+    require({*grammar.segments, *grammar.adaptors} <= {*grammar.symbols()}, "no such symbol")
+    validate(bind(grammar, ["a"], "tokens"))
+    return grammar, header
+
+
 def tables_to_arrays(tables: Tables) -> dict[str, np.ndarray]:
-    families = list(map(_family_data, tables.families))
-    header = _header("tables", units=tables.units, symbols=tables.symbols, families=families)
-    return {"header": header} | {name: getattr(tables, name) for name in ARRAYS}
+    header = _TablesHeader(tables.units, tables.symbols, list(map(_family_data, tables.families)))
+    return {"header": _header("tables", header)} | {name: getattr(tables, name) for name in ARRAYS}
 
 
 def tables_from_arrays(arrays: Arrays, name: str) -> Tables:
     with _reading(name, "tables"):
-        header = _read_header(arrays, "tables", name)
+        header = _read_header(arrays, "tables", _TablesHeader, name)
         tables = Tables(
-            units=_texts(header["units"]),
-            symbols=_texts(header["symbols"]),
-            families=tuple(map(_family_from, header["families"])),
+            units=header.units,
+            symbols=header.symbols,
+            families=tuple(map(_family_from, header.families)),
             **{key: arrays[key] for key in ARRAYS},
         )
         validate(tables)
@@ -129,7 +201,14 @@ def tables_from_arrays(arrays: Arrays, name: str) -> Tables:
 @contextmanager
 def _reading(name: str, what: str) -> Iterator[None]:
     """Data of any wrong shape fails with one of these."""
-    wrong_shape = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError)
+    wrong_shape = (
+        msgspec.MsgspecError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        ArithmeticError,
+    )
     wrong_bytes = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, MemoryError)
     try:
         yield
@@ -139,21 +218,22 @@ def _reading(name: str, what: str) -> Iterator[None]:
         ) from None
 
 
-def _header(what: str, **data: Any) -> np.ndarray:
-    text = json.dumps({"format": f"gramlet {what}", "version": VERSION, **data})
-    return np.frombuffer(text.encode(), np.uint8)
+def _header(what: str, header: msgspec.Struct) -> np.ndarray:
+    stamp = {"format": f"gramlet {what}", "version": VERSIONS[what]}
+    return np.frombuffer(json.dumps(stamp | msgspec.to_builtins(header)).encode(), np.uint8)
 
 
-def _read_header(arrays: Arrays, what: str, name: str) -> Any:
+def _read_header(arrays: Arrays, what: str, kind: type[Header], name: str) -> Header:
     require("header" in arrays, "it has no header")
-    header = json.loads(arrays["header"].tobytes())
-    require(header["format"] == f"gramlet {what}", "it is of another format")
-    if header["version"] > VERSION:
+    data = json.loads(arrays["header"].tobytes())
+    stamp = msgspec.convert(data, _Stamp)
+    require(stamp.format == f"gramlet {what}", "it is of another format")
+    if stamp.version > VERSIONS[what]:
         raise GramletError(
-            f"{name} has format version {header['version']}, and this Gramlet reads up to "
-            f"{VERSION}; upgrade Gramlet"
+            f"{name} has format version {stamp.version}, and this Gramlet reads up to "
+            f"{VERSIONS[what]}; upgrade Gramlet"
         )
-    return header
+    return msgspec.convert(data, kind)
 
 
 def _rules_from(arrays: Arrays, symbols: tuple[str, ...], literals: list[Any]) -> tuple[Rule, ...]:
@@ -170,42 +250,33 @@ def _rules_from(arrays: Arrays, symbols: tuple[str, ...], literals: list[Any]) -
     )
 
 
-def _texts(data: Any) -> tuple[str, ...]:
-    texts = isinstance(data, list) and all(isinstance(text, str) and text for text in data)
-    require(texts, "a name is not text")
-    return tuple(data)
+def _operand_data(operand: Text | Unit | NamedClass) -> Any:
+    return _KINDS[type(operand)], operand.text
 
 
-def _literal_data(literal: Text | Unit) -> list[str]:
-    return ["unit" if isinstance(literal, Unit) else "text", literal.text]
-
-
-def _literal_from(data: Any) -> Text | Unit:
+def _operand_from(data: _Operand) -> Any:
     kind, text = data
-    require(isinstance(text, str), "a literal is not text")
-    return Unit(text) if kind == "unit" else Text(text)
+    require(kind != "class" or membership(text) is not None, "no such class")
+    return _OPERANDS[kind](text)
 
 
-def _class_data(units: UnitClass) -> dict[str, Any]:
-    members = None if units.members is None else list(map(_literal_data, units.members))
-    return {"members": members, "excluded": list(map(_class_data, units.excluded))}
+def _class_data(units: UnitClass) -> _Class:
+    members = None if units.members is None else list(map(_operand_data, units.members))
+    return _Class(members, list(map(_class_data, units.excluded)))
 
 
-def _class_from(data: Any) -> UnitClass:
-    members = None if data["members"] is None else tuple(map(_literal_from, data["members"]))
-    return UnitClass(members, tuple(map(_class_from, data["excluded"])))
+def _class_from(data: _Class) -> UnitClass:
+    members = None if data.members is None else tuple(map(_operand_from, data.members))
+    return UnitClass(members, tuple(map(_class_from, data.excluded)))
 
 
-def _family_data(family: PitmanYor) -> dict[str, Any]:
-    """A number is fixed, and a pair is a prior's parameters."""
-    return {
-        name: list(vars(value).values()) if isinstance(value, Beta | Gamma) else value
-        for name, value in vars(family).items()
-    }
+def _family_data(family: PitmanYor) -> _Family:
+    return _Family(*astuple(family))
 
 
-def _family_from(data: Any) -> PitmanYor:
-    def read(value: Any, prior: Any) -> Any:
-        return prior(*map(float, value)) if isinstance(value, list) else float(value)
-
-    return PitmanYor(read(data["discount"], Beta), read(data["concentration"], Gamma))
+def _family_from(data: _Family) -> PitmanYor:
+    discount, concentration = data.discount, data.concentration
+    return PitmanYor(
+        Beta(*discount) if isinstance(discount, tuple) else discount,
+        Gamma(*concentration) if isinstance(concentration, tuple) else concentration,
+    )

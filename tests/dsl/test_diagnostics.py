@@ -18,7 +18,8 @@ from gramlet.dsl.compiler import compile_source
 from gramlet.dsl.diagnostics import GrammarError, Report, Source, render
 from gramlet.dsl.editor.hover import describe
 from gramlet.dsl.editor.index import Index
-from gramlet.dsl.passes.program import read_program
+from gramlet.dsl.passes.imports import Files
+from gramlet.dsl.passes.program import unroll
 from gramlet.dsl.syntax.tokens import RESERVED, STATEMENT_KEYWORDS, scan
 from gramlet.runtime.ir.binding import bind
 from gramlet.runtime.ir.validation import validate
@@ -55,7 +56,7 @@ def compiles_or_explains(text, name="fuzzed.ag"):
     else:
         validate(bind(getattr(grammar, "spelling", grammar), "ab", "characters"))
     with suppress(GrammarError):
-        index = Index(read_program(source, {}, Report()))
+        index = Index(unroll(Files(source, Report()), {}, Report()))
         for mention in index.mentions[-1:]:
             describe(index, mention)
 

@@ -14,8 +14,8 @@ from gramlet.runtime.engine.chart import LONGEST_STRING
 from gramlet.runtime.engine.parser import Parser
 from gramlet.runtime.ir.binding import extend
 from gramlet.runtime.ir.errors import GramletError
-from gramlet.runtime.ir.grammar import Grammar
-from gramlet.runtime.ir.grounding import units_of
+from gramlet.runtime.ir.grammar import Grammar, NamedClass
+from gramlet.runtime.ir.grounding import class_operands, units_of
 from gramlet.runtime.ir.state import ChainState
 from gramlet.runtime.ir.tables import Tables, Utterances
 from gramlet.runtime.ir.tree import CLOSE, OPEN, GrowingTree, Tree
@@ -168,11 +168,8 @@ class Applier:
 
 def class_units(grammar: Grammar, kind: UnitKind) -> list[str]:
     """The units that the grammar's classes name, to include or to exclude."""
-    parts = list(grammar.classes.values())
-    for part in parts:
-        parts += part.excluded
-    members = (member for part in parts for member in part.members or ())
-    return [unit for member in members for unit in units_of(member, grammar, kind)]
+    listed = (part for part in class_operands(grammar) if not isinstance(part, NamedClass))
+    return [unit for part in listed for unit in units_of(part, grammar, kind)]
 
 
 def _respelled(tree: Tree, units: Sequence[str]) -> Tree:
