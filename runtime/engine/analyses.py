@@ -1,18 +1,19 @@
 """A chain's state as trees, yields and dishes."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from gramlet.runtime.engine.counts import NODE
+from gramlet.runtime.engine.cuts import OPENED
 from gramlet.runtime.engine.native.buffers import zeros
-from gramlet.runtime.engine.planning.program import planner_of
+from gramlet.runtime.engine.planning.hypergraph import planner_of
 from gramlet.runtime.engine.planning.slots import NONE, implied_rules
-from gramlet.runtime.engine.reading import OPENED, forest_of
-from gramlet.runtime.engine.rebuild import Forest
+from gramlet.runtime.engine.rebuild import NodeStore
+from gramlet.runtime.engine.restoring import store_of
 from gramlet.runtime.ir.state import ChainState
 from gramlet.runtime.ir.tables import Tables
 from gramlet.runtime.ir.tree import GrowingTree, Tree
@@ -36,31 +37,46 @@ class Event(NamedTuple):
     read: int
 
 
+def written_out(nodes: np.ndarray, labels: np.ndarray, items: Iterable[int]) -> Rules:
+    """`items`, with each table replaced by its label. `labels` holds the items of all `nodes`."""
+    found, pending = [], list(items)[::-1]
+    while pending:
+        item = pending.pop()
+        if item < 0:
+            node = nodes[~item]
+            pending += labels[node["first_item"] : node["end_item"]].tolist()[::-1]
+        elif item != OPENED:
+            found.append(item)
+    return tuple(found)
+
+
 class Analyses:
     """Node u is the analysis of utterance u; the tables follow. Without a state there are none."""
 
-    def __init__(self, tables: Tables, state: ChainState | None) -> None:
-        self.tables = tables
+    def __init__(self, grammar: Tables, state: ChainState | None) -> None:
+        self.tables = grammar
         self.utterances = state.utterances if state else 0
-        self.forest, self.text = Forest(zeros(0, NODE), zeros(0, "i4"), 0, 0), np.zeros(0, np.int32)
+        self.store, self.text = (
+            NodeStore(zeros(0, NODE), zeros(0, "i4"), 0, 0),
+            np.zeros(0, np.int32),
+        )
         if state:
-            self.forest, self.text = forest_of(planner_of(tables), state)
-        self._discounts = state.discounts if state else np.zeros(0)
-        self._labels: dict[tuple[int, tuple[int, ...]], Counter[Rules]] = {}
+            self.store, self.text = store_of(planner_of(grammar), state)
+        self.nodes = self.store.nodes[: self.store.used_nodes]
 
     @cached_property
     def customers(self) -> np.ndarray:
         """Per node."""
-        items = self.forest.items[:]
-        return np.bincount(~items[items < 0], minlength=self.forest.used_nodes)
+        items = self.store.items[:]
+        return np.bincount(~items[items < 0], minlength=self.store.used_nodes)
 
     def units(self, node: int) -> tuple[int, ...]:
-        start, length = self.forest.nodes["start"][node], self.forest.nodes["length"][node]
+        start, length = self.nodes["start"][node], self.nodes["length"][node]
         return tuple(self.text[start : start + length].tolist())
 
     def tree(self, node: int) -> Tree:
-        symbol = self.forest.nodes["symbol"][node] % len(self.tables.symbols)
-        return self.tree_of(int(symbol), self.rules([~node]))
+        symbol = self.nodes["symbol"][node] % len(self.tables.symbols)
+        return self.tree_of(int(symbol), written_out(self.nodes, self.store.items, [~node]))
 
     def dishes(self) -> list[Dish]:
         """Each yield of each adapted symbol, the most eaten first."""
@@ -69,27 +85,6 @@ class Analyses:
             for (symbol, units), tables in self._tables_of.items()
         ]
         return sorted(dishes, key=lambda dish: (-dish.customers, dish.symbol, dish.units))
-
-    def labels(self, symbol: int, units: Sequence[int]) -> Counter[Rules]:
-        """The labels of a dish, each with its customers less the discounts."""
-        dish = (symbol, tuple(units))
-        if dish in self._tables_of and dish not in self._labels:
-            discount = self._discounts[self.tables.symbol_family[symbol]]
-            weights = self._labels.setdefault(dish, Counter())
-            for table in self._tables_of[dish]:
-                weights[self.rules([~table])] += self.customers[table] - discount
-        return self._labels.get(dish) or Counter()
-
-    def rules(self, items: Iterable[int]) -> Rules:
-        found, pending = [], list(items)[::-1]
-        while pending:
-            item = pending.pop()
-            if item < 0:
-                node = self.forest.nodes[~item]
-                pending += self.forest.items[node["first_item"] : node["end_item"]].tolist()[::-1]
-            elif item != OPENED:
-                found.append(item)
-        return tuple(found)
 
     def events(self, root: int, rules: Rules) -> Iterator[Event]:
         pending, read = [(root, NONE)], 0
@@ -108,15 +103,15 @@ class Analyses:
 
     def tree_of(self, root: int, rules: Rules) -> Tree:
         """The tree without its hidden symbols."""
-        tables = self.tables
+        grammar = self.tables
         growing = GrowingTree()
         for symbol, rule, begins, _ in self.events(root, rules):
             if not begins:
-                growing.close(tables.symbols[symbol], hidden=tables.hidden[symbol])
+                growing.close(grammar.symbols[symbol], hidden=grammar.hidden[symbol])
                 continue
             growing.open()
-            if tables.rule_spells[rule]:
-                growing.children += [tables.units[unit] for unit in tables.children(rule)]
+            if grammar.rule_spells[rule]:
+                growing.children += [grammar.units[unit] for unit in grammar.children(rule)]
         return growing.tree()
 
     @cached_property
@@ -126,6 +121,6 @@ class Analyses:
     @cached_property
     def _tables_of(self) -> dict[tuple[int, tuple[int, ...]], list[int]]:
         found = defaultdict(list)
-        for table in range(self.utterances, self.forest.used_nodes):
-            found[int(self.forest.nodes["symbol"][table]), self.units(table)].append(table)
+        for table in range(self.utterances, self.store.used_nodes):
+            found[int(self.nodes["symbol"][table]), self.units(table)].append(table)
         return dict(found)

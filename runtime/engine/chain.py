@@ -8,24 +8,26 @@ import numpy as np
 
 from gramlet.runtime.engine import parameters
 from gramlet.runtime.engine.chart import LONGEST_STRING
-from gramlet.runtime.engine.counts import NODE, SEATS_A_NODE, Counts
+from gramlet.runtime.engine.counts import NODE, PLACES_PER_NODE, Counts
+from gramlet.runtime.engine.cuts import mark_all_cuts, segment_flags
+from gramlet.runtime.engine.lookup import rehashed
 from gramlet.runtime.engine.native.buffers import buffer, with_room, zeros
 from gramlet.runtime.engine.native.random import seeded
-from gramlet.runtime.engine.planning.program import planner_of
-from gramlet.runtime.engine.proposal import Scratch
-from gramlet.runtime.engine.queue import queue_nodes, queue_size
-from gramlet.runtime.engine.reading import agenda_for, forest_of, mark_all_cuts, segment_flags
-from gramlet.runtime.engine.rebuild import Forest, empty_counts, rebuilt
+from gramlet.runtime.engine.planning.hypergraph import planner_of
+from gramlet.runtime.engine.proposal import Workspace
+from gramlet.runtime.engine.rebuild import NodeStore, empty_counts, rebuilt
+from gramlet.runtime.engine.restoring import store_of
 from gramlet.runtime.engine.sampler import CONTROL, WINDOW, Sampler, resample_queue
+from gramlet.runtime.engine.schedule import queue_nodes, queue_size
 from gramlet.runtime.engine.snapshot import Snapshot
-from gramlet.runtime.engine.strings import rehashed
+from gramlet.runtime.engine.stack import stack_for
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.state import ChainState
 from gramlet.runtime.ir.tables import Tables, Utterances
 
 Stop = Callable[[], bool] | None
 
-_FROM_PRIOR = 1_000_000  # units
+_FROM_PRIOR = 1_000_000  # units; see _draw_first_analyses
 
 
 class SweepStatistics(NamedTuple):
@@ -58,32 +60,32 @@ class Chain:
     """Made by `start` or `restore`. One thread at a time may use it."""
 
     def __init__(
-        self, tables: Tables, text: np.ndarray, forest: Forest, utterances: int, relabel: bool
+        self, grammar: Tables, text: np.ndarray, store: NodeStore, utterances: int, relabel: bool
     ) -> None:
-        self.tables = tables
+        self.tables = grammar
         self.sweeps = 0
-        self._planner = planner = planner_of(tables)
+        self._planner = planner = planner_of(grammar)
         self._utterances = utterances
-        tops = forest.nodes["symbol"][:utterances]
-        self._roots = buffer(tops - len(tables.symbols))
-        program = planner.program(np.r_[np.unique(tops), planner.adapted].astype(int))
-        self._levels = sorted(set(program.slots["level"].tolist()) - {0}, reverse=True) * relabel
-        longest = int(forest.nodes["length"][:utterances].max())
-        self._agenda = agenda_for(planner, longest)
+        tops = store.nodes["symbol"][:utterances]
+        self._roots = buffer(tops - len(grammar.symbols))
+        graph = planner.graph(np.r_[np.unique(tops), planner.adapted].astype(int))
+        self._levels = sorted(set(graph.slots["level"].tolist()) - {0}, reverse=True) * relabel
+        longest = int(store.nodes["length"][:utterances].max())
+        self._stack = stack_for(planner, longest)
         control = zeros(1, CONTROL)
-        control[0] = (planner.growth, WINDOW, False, 0, 0)
-        counts, scratch = empty_counts(planner, text), Scratch.of(len(self._agenda))
-        self._sampler = Sampler(program, counts, Snapshot.of(program), scratch, seeded(0), control)
+        control[0] = (planner.nodes_per_unit, WINDOW, False, 0, 0)
+        counts, workspace = empty_counts(planner, text), Workspace.of(len(self._stack))
+        self._sampler = Sampler(graph, counts, Snapshot.of(graph), workspace, seeded(0), control)
         self._families = parameters.families_of(planner, None)
-        self._symbol_family = buffer(tables.symbol_family, np.int32)
+        self._symbol_family = buffer(grammar.symbol_family, np.int32)
         self._sizes = zeros(len(text) + 1, parameters.SIZE)
-        self._queue = zeros(0, "i4")
-        self._forest = forest  # what the counts were last built from
+        self._queue, self._next_table = zeros(0, "i4"), zeros(0, "i4")
+        self._store = store  # what the counts were last built from
 
     @classmethod
     def start(
         cls,
-        tables: Tables,
+        grammar: Tables,
         utterances: Utterances,
         seed: int,
         *,
@@ -98,25 +100,25 @@ class Chain:
         check_lengths(utterances)
         count = len(utterances)
         nodes = zeros(count, NODE)
-        nodes["symbol"][:] = planner_of(tables).top(utterances.roots)
+        nodes["symbol"][:] = planner_of(grammar).top(utterances.roots)
         nodes["start"][:], nodes["length"][:] = utterances.offsets[:-1], np.diff(utterances.offsets)
-        forest = Forest(nodes, zeros(0, "i4"), count, 0)
-        chain = cls(tables, utterances.units, forest, count, relabel)
+        store = NodeStore(nodes, zeros(0, "i4"), count, 0)
+        chain = cls(grammar, utterances.units, store, count, relabel)
         chain._sampler.random[:] = seeded(seed)
         chain._rebuild()
         chain._draw_first_analyses(init == "batch", stop)
         return chain
 
     @classmethod
-    def restore(cls, tables: Tables, state: ChainState, *, relabel: bool = True) -> Self:
+    def restore(cls, grammar: Tables, state: ChainState, *, relabel: bool = True) -> Self:
         """Go on from `state` exactly as the chain that made it would."""
-        forest, text = forest_of(planner_of(tables), state)
-        chain = cls(tables, text, forest, state.utterances, relabel)
+        store, text = store_of(planner_of(grammar), state)
+        chain = cls(grammar, text, store, state.utterances, relabel)
         chain.sweeps = state.sweeps
         chain._sampler.random[0] = state.random_state
         chain._families = parameters.families_of(chain._planner, state)
         chain._rebuild()
-        chain._forest = forest._replace(items=buffer(forest.items.copy()))  # it will be written to
+        chain._store = store._replace(items=buffer(store.items.copy()))  # it will be written to
         return chain
 
     @property
@@ -143,20 +145,20 @@ class Chain:
                 return None
             tallies.append((int(control["proposed"][0]), int(control["accepted"][0])))
         log_probability = self._update_parameters()
-        self._tidy()
+        self._compact()
         self.sweeps += 1
         tables = int(self._counts.use["nodes"][0]) - self._utterances
         return SweepStatistics(log_probability, _rate(tallies[:1]), _rate(tallies[1:]), tables)
 
     def state(self) -> ChainState:
-        forest = self._current_forest()
-        nodes = forest.nodes[: forest.used_nodes]
-        offsets = np.r_[nodes["first_item"], forest.used_items].astype(np.int64)
+        store = self._current_store()
+        nodes = store.nodes[: store.used_nodes]
+        offsets = np.r_[nodes["first_item"], store.used_items].astype(np.int64)
         return ChainState(
             utterances=self._utterances,
             node_symbol=nodes["symbol"] % len(self.tables.symbols),
             item_offsets=offsets - offsets[0],
-            items=forest.items[offsets[0] : offsets[-1]].copy(),
+            items=store.items[offsets[0] : offsets[-1]].copy(),
             discounts=self.discounts,
             concentrations=self.concentrations,
             random_state=int(self._sampler.random[0]),
@@ -168,39 +170,37 @@ class Chain:
         of units under none."""
         segments = segment_flags(self.tables, symbols)
         cuts = zeros(len(self._counts.text) + 1, bool)
-        mark_all_cuts(
-            self._sampler.program, self._current_forest(), self._roots, self._agenda, segments, cuts
-        )
+        mark_all_cuts(self._sampler.graph, self._counts, self._roots, self._stack, segments, cuts)
         return cuts[:-1]
 
     @property
     def _counts(self) -> Counts:
         return self._sampler.counts
 
-    def _current_forest(self) -> Forest:
+    def _current_store(self) -> NodeStore:
         nodes, items, *_ = self._counts.use[0].item()
-        return Forest(self._counts.nodes, self._counts.items, nodes, items)
+        return NodeStore(self._counts.nodes, self._counts.items, nodes, items)
 
-    def _draw_first_analyses(self, apart: bool, stop: Stop) -> None:
+    def _draw_first_analyses(self, from_prior: bool, stop: Stop) -> None:
         """From the prior, every adapted node opens a table. A large corpus would fill the memory
         with them, so past the first part its utterances are drawn from what that part opened."""
-        self._sampler.control["apart"][0] = apart
+        self._sampler.control["from_prior"][0] = from_prior
         count = self._enqueue(0)
         units = np.cumsum(self._counts.nodes["length"][self._queue[:count]])
         for first, end in pairwise(sorted({0, int(np.searchsorted(units, _FROM_PRIOR)), count})):
             if not self._resample(first, end, stop):
                 raise InterruptedError
-            self._tidy()
-        self._sampler.control["apart"][0] = False
+            self._compact()
+        self._sampler.control["from_prior"][0] = False
         nodes = self._counts.nodes[:count]
         if (failed := np.flatnonzero(nodes["first_item"] == nodes["end_item"])).size:
             raise UnderivableError(failed)
 
     def _enqueue(self, level: int) -> int:
-        program, counts, *_ = self._sampler
+        graph, counts, *_ = self._sampler
         self._queue = with_room(self._queue, queue_size(int(counts.use["nodes"][0])))
         return queue_nodes(
-            program, counts, self._sampler.random, self._queue, self._utterances, level
+            graph, counts, self._sampler.random, self._queue, self._utterances, level
         )
 
     def _resample(self, done: int, end: int, stop: Stop) -> bool:
@@ -212,13 +212,13 @@ class Chain:
         return True
 
     def _make_room(self, length: int) -> None:
-        counts, more = self._counts, 2 * self._planner.growth * length
-        nodes, items, choices, seats = counts.use[0].item()
+        counts, more = self._counts, 2 * self._planner.nodes_per_unit * length
+        nodes, items, choices, places = counts.use[0].item()
         counts = counts._replace(
             nodes=with_room(counts.nodes, nodes + more, nodes),
             items=with_room(counts.items, items + 2 * more, items),
             choices=with_room(counts.choices, choices + more, choices),
-            seats=with_room(counts.seats, SEATS_A_NODE * (nodes + more), seats),
+            places=with_room(counts.places, PLACES_PER_NODE * (nodes + more), places),
         )
         if choices + more > len(counts.buckets) // 2:
             counts = rehashed(counts, choices + more)
@@ -228,26 +228,24 @@ class Chain:
 
     def _update_parameters(self) -> float:
         counts, random = self._counts, self._sampler.random
-        self._queue = with_room(self._queue, int(counts.use["nodes"][0]))
+        self._next_table = with_room(self._next_table, int(counts.use["nodes"][0]))
         seating = parameters.update_parameters(
-            counts, self._families, self._symbol_family, self._sizes, self._queue, random
+            counts, self._families, self._symbol_family, self._sizes, self._next_table, random
         )
         groups, choices = self._planner.first_restaurant, 1 + len(self.tables.choice_group)
         return seating + parameters.log_probability_of_rules(counts, groups, choices)
 
-    def _tidy(self) -> None:
+    def _compact(self) -> None:
         """Rebuild from the current analyses, into the buffers that the last rebuild read."""
-        spare, self._forest = self._forest, self._current_forest()
+        spare, self._store = self._store, self._current_store()
         counts = self._counts._replace(nodes=spare.nodes, items=spare.items)
         self._sampler = self._sampler._replace(counts=counts)
         self._rebuild()
 
     def _rebuild(self) -> None:
         parameters.give_to_urns(self._families, self._counts.urns)
-        program, draft = self._sampler.program, len(self._agenda)
-        counts = rebuilt(
-            self._planner, program, self._counts, self._forest, self._utterances, draft
-        )
+        graph, draft = self._sampler.graph, len(self._stack)
+        counts = rebuilt(self._planner, graph, self._counts, self._store, self._utterances, draft)
         self._sampler = self._sampler._replace(counts=counts)
 
 

@@ -9,7 +9,8 @@ A choice has the probability `(count + prior) / (count + prior of its urn)`.
 | a restaurant | its opening     | 0                      | concentration + discount * tables |
 
 The tables of a dish lie in a Fenwick (1994) tree of partial sums, so that one of thousands is
-updated or drawn in logarithmic time. The first tables, which tend to be the busiest, cost least.
+updated or drawn in logarithmic time. Sums run towards the later tables, so the first ones, which
+tend to be the busiest, take the fewest updates.
 """
 
 from typing import NamedTuple
@@ -23,15 +24,15 @@ CHOICE = record(
     prior="f8",
     key="u8",  # the fingerprint of its string, if it has one
     urn="i4",
-    slot="i4",  # where the chart wants it, if it has a string
+    slot="i4",  # whose cells get its probability, if it has a string
     next="i4",  # in its bucket
-    item="i4",  # the rule that spells the string, or the dish's first seat
-    places="i4",  # of a dish: one for each table, open or closed
-    room="i4",  # for places: a power of two
+    first_place="i4",  # of a dish: where its Fenwick tree begins in `Counts.places`
+    places="i4",  # in that tree: one for each table, open or closed
+    room="i4",  # the size that the tree may reach where it lies: a power of two
 )
-# A table, and sums over the `place & -place` places that begin with it; at place 0, over all.
-SEAT = record(table="i4", customers="i4", tables="i4")
-SEATS_A_NODE = 4  # a dish that outgrows its room moves to twice as much
+# Place i of a dish names its table i, and totals tables i to i + lowbit(i) - 1. Place 0 totals all.
+PLACE = record(table="i4", customers="i4", tables="i4")
+PLACES_PER_NODE = 4  # at most: a tree that outgrows its room is copied to one twice as large
 # The analysis of an utterance, or a table with its label. Node 0 is never a table.
 NODE = record(
     symbol="i4",
@@ -43,9 +44,9 @@ NODE = record(
     customers="i4",
     place="i4",  # among the tables of its dish
 )
-# Of a catalogue's strings: the longest, and a bit for the first six bits of each one's key.
-CATALOGUE = record(longest="i8", sieve="u8")
-USE = record(nodes="i8", items="i8", choices="i8", seats="i8")
+# The length of a namespace's longest string, and a 64-bit Bloom filter of its keys.
+NAMESPACE = record(longest="i8", sieve="u8")
+USE = record(nodes="i8", items="i8", choices="i8", places="i8")
 
 
 class Counts(NamedTuple):
@@ -56,10 +57,10 @@ class Counts(NamedTuple):
     items: Buffer
     urns: Buffer
     choices: Buffer
-    seats: Buffer
+    places: Buffer
     buckets: Buffer  # the hash table of choices
-    catalogues: Buffer
-    prefixes: Buffer  # flags, by key: a longer string may begin so
+    namespaces: Buffer
+    prefixes: Buffer  # flags, by key: some longer string may begin with this one
     use: Buffer
 
 
@@ -110,16 +111,16 @@ def keep_label(counts: Counts, node: int, first: int, end: int) -> None:
 @kernel
 def serve(counts: Counts, table: int, choice: int) -> None:
     """Give a new table its dish."""
-    node, dish, seats = counts.nodes[table], counts.choices[choice], counts.seats
+    node, dish, places = counts.nodes[table], counts.choices[choice], counts.places
     if dish.places == dish.room:
-        moved, dish.room = counts.use[0].seats, max(2 * dish.room, 1)
-        counts.use[0].seats += dish.room
-        clear(seats, moved, moved + dish.room)
+        moved, dish.room = counts.use[0].places, max(2 * dish.room, 1)
+        counts.use[0].places += dish.room
+        clear(places, moved, moved + dish.room)
         for place in range(dish.places):
-            seats[moved + place] = seats[dish.item + place]
-        dish.item = moved
+            places[moved + place] = places[dish.first_place + place]
+        dish.first_place = moved
     node.dish, node.place = choice, dish.places
-    seats[dish.item + node.place].table = table
+    places[dish.first_place + node.place].table = table
     dish.places += 1
 
 
@@ -131,7 +132,7 @@ def seat(counts: Counts, table: int, change: int) -> bool:
     node.customers += change
     dish, place = counts.choices[node.dish], int(node.place)
     while True:
-        sums = counts.seats[dish.item + place]
+        sums = counts.places[dish.first_place + place]
         sums.customers += change
         sums.tables += opened
         if place == 0:
@@ -141,7 +142,7 @@ def seat(counts: Counts, table: int, change: int) -> bool:
     urn.count += change
     urn.tables += opened
     dish.count += change
-    dish.prior = -urn.discount * counts.seats[dish.item].tables
+    dish.prior = -urn.discount * counts.places[dish.first_place].tables
     counts.choices[urn.opening].prior = urn.prior + urn.discount * urn.tables
     return opened != 0
 
@@ -150,13 +151,14 @@ def seat(counts: Counts, table: int, change: int) -> bool:
 def table_at(counts: Counts, dish: Record, share: float) -> int:
     """The table that lies `share` of the way through the weight of a dish that has customers."""
     discount = counts.urns[dish.urn].discount
-    first, rest, customers = int(dish.item), share * weight(dish), int(dish.count)
+    first, rest, customers = int(dish.first_place), share * weight(dish), int(dish.count)
     half = dish.room >> 1
     while half:
-        later = counts.seats[first + half]
+        later = counts.places[first + half]
         its_weight = later.customers - discount * later.tables
-        # This cannot be predicted, so it takes no branch. Rounding must not lead to an empty half.
+        # No branch, as it could not be predicted. The second test keeps rounding errors from
+        # leading into a half that has no customers.
         taken = (rest < its_weight) | (later.customers == customers)
         customers = later.customers if taken else customers - later.customers
         first, rest, half = first + half * taken, rest - its_weight * (not taken), half >> 1
-    return counts.seats[first].table
+    return counts.places[first].table

@@ -8,7 +8,7 @@ from gramlet.runtime.engine.counts import Counts
 from gramlet.runtime.engine.native.buffers import Buffer, Record, buffer, record
 from gramlet.runtime.engine.native.jit import entry, kernel
 from gramlet.runtime.engine.native.random import uniform
-from gramlet.runtime.engine.planning.program import Planner
+from gramlet.runtime.engine.planning.hypergraph import Planner
 from gramlet.runtime.ir.grammar import Beta, Gamma
 from gramlet.runtime.ir.state import ChainState
 
@@ -21,21 +21,22 @@ FAMILY = record(
     scale="f8",
     first_urn="i8",
     end_urn="i8",
-    table="i8",  # heads the list of its tables
+    first_table="i8",  # of a linked list of its tables, while they are tallied
 )
-# Element n counts the tables of n customers, and names the nth size that occurs.
-SIZE = record(tables="i4", customers="i4")
+# Element n counts the tables of n customers. `occurring` lists the sizes whose count is not zero.
+SIZE = record(tables="i4", occurring="i4")
 
-FIRST_DISCOUNT, FIRST_CONCENTRATION = 1e-4, 1e4  # opening tables is cheap, so early errors are too
+# Start with a high concentration, so that early mistakes are seldom reused.
+FIRST_DISCOUNT, FIRST_CONCENTRATION = 1e-4, 1e4
 LEAST_CONCENTRATION, MOST_CONCENTRATION = 1e-12, 1e12
 _ROUNDS = 4  # the two parameters are correlated, so one step of each moves them little
 _STEP = 2.0  # of the slice, in the logarithm of the concentration
 
 
 def families_of(planner: Planner, state: ChainState | None) -> Buffer:
-    members = planner.tables.symbol_family[planner.adapted]
+    members = planner.grammar.symbol_family[planner.adapted]
     rows = []
-    for number, family in enumerate(planner.tables.families):
+    for number, family in enumerate(planner.grammar.families):
         beta, gamma = family.discount, family.concentration
         discount = (FIRST_DISCOUNT, beta.a, beta.b) if isinstance(beta, Beta) else (beta, 0, 0)
         concentration = (
@@ -96,7 +97,7 @@ def _log_joinings(sizes: Buffer, distinct: int, discount: float) -> float:
     """The part that depends on the sizes of the tables."""
     total, single = 0.0, math.lgamma(1 - discount)
     for index in range(distinct):
-        size = sizes[index].customers
+        size = sizes[index].occurring
         total += sizes[size].tables * (math.lgamma(size - discount) - single)
     return total
 
@@ -150,15 +151,15 @@ def _slice_sample(
 
 
 @kernel
-def _tally_sizes(counts: Counts, family: Record, following: Buffer, sizes: Buffer) -> int:
-    distinct, table = 0, family.table
+def _tally_sizes(counts: Counts, family: Record, next_table: Buffer, sizes: Buffer) -> int:
+    distinct, table = 0, family.first_table
     while table:
         customers = counts.nodes[table].customers
         if sizes[customers].tables == 0:
-            sizes[distinct].customers = customers
+            sizes[distinct].occurring = customers
             distinct += 1
         sizes[customers].tables += 1
-        table = following[table]
+        table = next_table[table]
     return distinct
 
 
@@ -168,7 +169,7 @@ def update_parameters(
     families: Buffer,
     symbol_family: Buffer,
     sizes: Buffer,
-    following: Buffer,
+    next_table: Buffer,
     random: Buffer,
 ) -> float:
     """Resample the learned parameters; the urns get them at the next rebuild.
@@ -178,11 +179,11 @@ def update_parameters(
     for table in range(counts.use[0].nodes):
         if counts.nodes[table].customers > 1:
             family = families[symbol_family[counts.nodes[table].symbol]]
-            following[table], family.table = family.table, table
+            next_table[table], family.first_table = family.first_table, table
     total = 0.0
     for number in range(families.size):
         family = families[number]
-        distinct = _tally_sizes(counts, family, following, sizes)
+        distinct = _tally_sizes(counts, family, next_table, sizes)
         for _ in range(_ROUNDS):
             if family.shape:
                 start = math.log(family.concentration)
@@ -195,9 +196,9 @@ def update_parameters(
                 )
         total += _log_openings(counts, family, family.discount, family.concentration)
         total += _log_joinings(sizes, distinct, family.discount)
-        family.table = 0
+        family.first_table = 0
         for index in range(distinct):
-            sizes[sizes[index].customers].tables = 0
+            sizes[sizes[index].occurring].tables = 0
     return total
 
 

@@ -1,23 +1,29 @@
 """Parses new text under a grammar, or under what one chain learned. Nothing is counted."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from gramlet.runtime.engine import parameters
-from gramlet.runtime.engine.analyses import Analyses
+from gramlet.runtime.engine.analyses import Analyses, Rules
 from gramlet.runtime.engine.chain import check_lengths
 from gramlet.runtime.engine.chart import LONGEST_STRING
-from gramlet.runtime.engine.decoding import Decoder, largest_tables, parse_all
-from gramlet.runtime.engine.derivations import Derivations
+from gramlet.runtime.engine.cuts import segment_flags
+from gramlet.runtime.engine.decoding import Decoder, Tally, decode, parse_all
+from gramlet.runtime.engine.forest import Forest
+from gramlet.runtime.engine.kbest import Branch
+from gramlet.runtime.engine.labels import Labels
 from gramlet.runtime.engine.native.buffers import buffer, zeros
 from gramlet.runtime.engine.native.random import seeded
-from gramlet.runtime.engine.planning.program import planner_of
-from gramlet.runtime.engine.reading import agenda_for, segment_flags
+from gramlet.runtime.engine.planning.hypergraph import planner_of
+from gramlet.runtime.engine.planning.slots import SPELLED
 from gramlet.runtime.engine.rebuild import empty_counts, rebuilt
 from gramlet.runtime.engine.snapshot import Snapshot
+from gramlet.runtime.engine.stack import stack_for
 from gramlet.runtime.ir.state import ChainState
 from gramlet.runtime.ir.tables import Tables, Utterances
 from gramlet.runtime.ir.tree import Tree
@@ -32,23 +38,20 @@ class _Parsed(NamedTuple):
 class Parser:
     """Probabilities are the snapshot's: a string learns nothing from its own earlier words.
 
-    `tables` may extend the tables that `state` was learned on. One thread at a time may use it.
+    `grammar` may extend the one that `state` was learned on. One thread at a time may use it.
     """
 
-    def __init__(self, tables: Tables, state: ChainState | None = None) -> None:
-        self.tables = tables
-        self.analyses = analyses = Analyses(tables, state)
-        self._planner = planner = planner_of(tables)
+    def __init__(self, grammar: Tables, state: ChainState | None = None) -> None:
+        self.tables = grammar
+        self.analyses = analyses = Analyses(grammar, state)
+        self._planner = planner = planner_of(grammar)
         families = parameters.families_of(planner, state)
-        counts, program = empty_counts(planner, analyses.text), planner.program([])
+        counts, graph = empty_counts(planner, analyses.text), planner.graph([])
         parameters.give_to_urns(families, counts.urns)
-        self._agenda = agenda_for(planner, LONGEST_STRING)
-        draft = len(self._agenda)
-        self._counts = rebuilt(
-            planner, program, counts, analyses.forest, analyses.utterances, draft
-        )
-        self._snapshot = Snapshot.of(program)
-        self._largest = largest_tables(self._counts)
+        self._stack = stack_for(planner, LONGEST_STRING)
+        draft = len(self._stack)
+        self._counts = rebuilt(planner, graph, counts, analyses.store, analyses.utterances, draft)
+        self._snapshot = Snapshot.of(graph)
 
     def log_probabilities(self, utterances: Utterances) -> np.ndarray:
         """Of each utterance, over all its trees; minus infinity if it has none."""
@@ -59,7 +62,7 @@ class Parser:
 
     def cuts(self, utterances: Utterances, symbols: Sequence[int]) -> np.ndarray:
         """As `Chain.cuts`, in the best trees. Without a tree, not even the first unit is cut."""
-        return self._parse(utterances, symbols, samples=1, best=True).votes > 0
+        return self._parse(utterances, symbols, trees=1, viterbi=True).votes > 0
 
     def cut_probabilities(
         self, utterances: Utterances, symbols: Sequence[int], samples: int = 100, seed: int = 0
@@ -71,38 +74,69 @@ class Parser:
         self, units: Sequence[int], root: int, count: int = 1
     ) -> list[tuple[Tree, float]]:
         """The most probable trees, best first, with their log probabilities."""
-        decoder, (weight,), _ = self._parse(Utterances.of([units], root), best=True)
-        return Derivations(self.analyses, decoder).best(count) if weight > -math.inf else []
+        decoder, (log_best,), _ = self._parse(Utterances.of([units], root), viterbi=True)
+        if log_best == -math.inf:
+            return []
+        forest = Forest(decoder.graph, decoder.snapshot.chart, partial(self._leaves, decoder))
+        trees = forest.best_trees(self._planner.binarised.slots[root].number)
+        return [self._weighed(root, rules) for rules in islice(trees, count)]
 
     def sample_trees(
         self, units: Sequence[int], root: int, count: int = 1, seed: int = 0
     ) -> list[tuple[Tree, float]]:
-        decoder, (weight,), _ = self._parse(Utterances.of([units], root), seed=seed)
-        return Derivations(self.analyses, decoder).sample(count) if weight > -math.inf else []
+        """Trees drawn by their probabilities, with the logarithms of those."""
+        decoder, (log_total,), _ = self._parse(Utterances.of([units], root), seed=seed)
+        if log_total == -math.inf:
+            return []
+        drawn = (decoder.counts.items[: decode(decoder, 0)].tolist() for _ in range(count))
+        return [self._weighed(root, self._labels.rules(items)) for items in drawn]
+
+    @cached_property
+    def _labels(self) -> Labels:
+        return Labels(self.analyses, self._counts)
+
+    def _weighed(self, root: int, rules: Rules) -> tuple[Tree, float]:
+        return self.analyses.tree_of(root, rules), self._labels.log_probability(root, rules)
+
+    def _leaves(self, decoder: Decoder, slot: int, start: int, end: int) -> Iterator[Branch]:
+        """The spelling of a span, or the labels of its dish."""
+        labels = self._labels
+        choice = labels.choice_for(slot, decoder.counts.text[start:end])
+        if decoder.graph.slots["kind"][slot] == SPELLED:
+            yield Branch(1.0, (int(decoder.graph.spelling_rules[choice]),))
+        else:
+            for table in labels.tables_of(choice):
+                yield Branch(labels.weights[table], labels.rules([~table]))
 
     def _parse(
         self,
         utterances: Utterances,
         symbols: Sequence[int] = (),
-        samples: int = 0,
+        trees: int = 0,
         seed: int = 0,
-        best: bool | None = None,
+        viterbi: bool = False,
     ) -> _Parsed:
-        cuts = zeros(check_lengths(utterances) + 1, bool)
+        counts = self._labels.viterbi_counts if viterbi else self._counts
         decoder = Decoder(
-            self._planner.program(np.unique(self._planner.top(utterances.roots))),
-            self._counts._replace(text=buffer(utterances.units, np.int32)),
+            self._planner.graph(np.unique(self._planner.top(utterances.roots))),
+            counts._replace(text=buffer(utterances.units, np.int32)),
             self._snapshot,
             buffer(utterances.offsets, np.int64),
             buffer(utterances.roots, np.int32),
-            self._largest,
-            self._agenda,
+            viterbi,
+            self._labels.best_tables if viterbi else zeros(0, "i4"),
+            self._stack,
             seeded(seed),
         )
-        logarithms, votes = zeros(len(utterances), "f8"), zeros(len(utterances.units), "i4")
-        outputs = (logarithms, samples, segment_flags(self.tables, symbols), cuts, votes)
+        tally = Tally(
+            zeros(len(utterances), "f8"),
+            zeros(len(utterances.units), "i4"),
+            trees,
+            segment_flags(self.tables, symbols),
+            zeros(check_lengths(utterances) + 1, bool),
+        )
         done = 0
-        while (done := parse_all(decoder, done, *outputs, best)) < len(utterances):
+        while (done := parse_all(decoder, done, tally)) < len(utterances):
             self._snapshot = self._snapshot.grown()
             decoder = decoder._replace(snapshot=self._snapshot)
-        return _Parsed(decoder, logarithms[:], votes[:])
+        return _Parsed(decoder, tally.log_probabilities[:], tally.votes[:])

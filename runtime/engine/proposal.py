@@ -13,8 +13,7 @@ would see if it were drawn; they are noted, and compared once the chart is fille
 import math
 from typing import NamedTuple
 
-from gramlet.runtime.engine.agenda import TASK, body_of, pop, push, push_children
-from gramlet.runtime.engine.chart import as_scaled, cell, choose_term
+from gramlet.runtime.engine.chart import beside_cell, body_beside_cell, draw_edge
 from gramlet.runtime.engine.counts import (
     Counts,
     add_node,
@@ -26,13 +25,23 @@ from gramlet.runtime.engine.counts import (
     table_at,
     weight,
 )
+from gramlet.runtime.engine.lookup import find_choice
 from gramlet.runtime.engine.native.buffers import Buffer, Record, record, zeros
 from gramlet.runtime.engine.native.jit import inline, rarely
 from gramlet.runtime.engine.native.random import uniform
-from gramlet.runtime.engine.planning.program import Program
+from gramlet.runtime.engine.planning.hypergraph import Hypergraph
 from gramlet.runtime.engine.planning.slots import BRANCHING, NONE, SPELLED
 from gramlet.runtime.engine.snapshot import Snapshot, tempered
-from gramlet.runtime.engine.strings import find_choice
+from gramlet.runtime.engine.stack import (
+    END_OF_LABEL,
+    FRAME,
+    body_of,
+    pop_items,
+    pop_span,
+    push_children,
+    push_items,
+    push_span,
+)
 
 RULE_NOTE = record(choice="i8", probability="f8")
 TABLE_NOTE = record(slot="i4", start="i4", end="i4", cached="f8", opening="f8")
@@ -40,14 +49,14 @@ TABLE_NOTE = record(slot="i4", start="i4", end="i4", cached="f8", opening="f8")
 Ratio = tuple[float, float]  # a factor, and the logarithm of another: long lines overflow a float
 
 
-class Scratch(NamedTuple):
-    agenda: Buffer
+class Workspace(NamedTuple):
+    stack: Buffer
     rule_notes: Buffer
     table_notes: Buffer
 
     @classmethod
-    def of(cls, nodes: int) -> "Scratch":
-        return cls(zeros(nodes, TASK), zeros(nodes, RULE_NOTE), zeros(nodes, TABLE_NOTE))
+    def of(cls, nodes: int) -> "Workspace":
+        return cls(zeros(nodes, FRAME), zeros(nodes, RULE_NOTE), zeros(nodes, TABLE_NOTE))
 
 
 @inline
@@ -59,34 +68,35 @@ def _times(ratio: Ratio, factor: float) -> Ratio:
 
 
 @inline
-def _dish_and_opening(counts: Counts, dish: Record) -> tuple[float, float]:
+def dish_and_opening(counts: Counts, dish: Record) -> tuple[float, float]:
     urn = counts.urns[dish.urn]
     share = 1 / weight(urn)
     return weight(dish) * share, weight(counts.choices[urn.opening]) * share
 
 
 @inline
-def _join_and_open(
-    program: Program,
+def join_and_open(
+    graph: Hypergraph,
     snapshot: Snapshot,
     slot: int,
     start: int,
     end: int,
     cached: float,
     opening: float,
-) -> tuple[float, float]:
-    """The weights of joining a table and of opening one, in the scale of the chart."""
-    return (
-        as_scaled(snapshot.chart, tempered(snapshot, cached), start, end),
-        tempered(snapshot, opening) * cell(snapshot.chart, body_of(program, slot), start, end),
-    )
+) -> tuple[float, float, float]:
+    """The weights of joining a table and of opening one, given their probabilities; and the
+    snapshot's weight for both together, on the same scale."""
+    chart = snapshot.chart
+    joining, total = beside_cell(chart, tempered(snapshot, cached), slot, start, end)
+    body = body_beside_cell(chart, body_of(graph, slot), slot, start, end)
+    return joining, tempered(snapshot, opening) * body, total
 
 
 @inline
 def recount(
-    program: Program,
+    graph: Hypergraph,
     counts: Counts,
-    scratch: Scratch,
+    workspace: Workspace,
     first: int,
     index: int,
     length: int,
@@ -100,25 +110,25 @@ def recount(
     position, depth, rules, tables = length, 0, 0, 0
     while index > first or depth:
         if index == first:
-            depth, _, first, index = pop(scratch.agenda, depth)
+            depth, first, index = pop_items(workspace.stack, depth)
             continue
         index -= 1
         item = counts.items[index]
         if item >= 0:
-            rule, note = program.rules[item], scratch.rule_notes[rules]
+            rule, note = graph.rules[item], workspace.rule_notes[rules]
             count_choice(counts, rule.choice, change)
             note.choice, note.probability = rule.choice, probability(counts, rule.choice)
             position -= rule.length
             rules += 1
             continue
-        node, visit = counts.nodes[~item], scratch.table_notes[tables]
+        node, visit = counts.nodes[~item], workspace.table_notes[tables]
         opened_or_closed = seat(counts, ~item, change)
         dish = counts.choices[node.dish]
         visit.slot, visit.start, visit.end = dish.slot, position - node.length, position
-        visit.cached, visit.opening = _dish_and_opening(counts, dish)
+        visit.cached, visit.opening = dish_and_opening(counts, dish)
         tables += 1
         if opened_or_closed:
-            depth = push(scratch.agenda, depth, NONE, first, index)
+            depth = push_items(workspace.stack, depth, first, index)
             first, index = node.first_item, node.end_item
         else:
             position -= node.length
@@ -127,33 +137,36 @@ def recount(
 
 @inline
 def noted_ratio(
-    program: Program, counts: Counts, snapshot: Snapshot, scratch: Scratch, notes: tuple[int, int]
+    graph: Hypergraph,
+    counts: Counts,
+    snapshot: Snapshot,
+    workspace: Workspace,
+    notes: tuple[int, int],
 ) -> Ratio:
     """The importance ratio of the analysis that `recount` took out."""
     ratio = (1.0, 0.0)
     for index in range(notes[0]):
-        note = scratch.rule_notes[index]
+        note = workspace.rule_notes[index]
         ratio = _times(
             ratio, tempered(snapshot, note.probability / probability(counts, note.choice))
         )
     for index in range(notes[1]):
-        visit = scratch.table_notes[index]
+        visit = workspace.table_notes[index]
         slot, start, end = visit.slot, visit.start, visit.end
-        joining, opening = _join_and_open(
-            program, snapshot, slot, start, end, visit.cached, visit.opening
+        joining, opening, before = join_and_open(
+            graph, snapshot, slot, start, end, visit.cached, visit.opening
         )
-        before = cell(snapshot.chart, slot, start, end)
-        if before and joining + opening:  # else it underflowed, and is not worth keeping
+        if before and joining + opening:  # else the chart lost this node to underflow
             ratio = _times(ratio, (joining + opening) / before)
     return ratio
 
 
 @inline
 def propose(
-    program: Program,
+    graph: Hypergraph,
     counts: Counts,
     snapshot: Snapshot,
-    scratch: Scratch,
+    workspace: Workspace,
     random: Buffer,
     plan: Record,
     offset: int,
@@ -164,35 +177,37 @@ def propose(
 
     If the string `continues` past the chart, the plan's root is a list that must not stop.
     """
-    chart, agenda, items = snapshot.chart, scratch.agenda, counts.items
-    depth = push(agenda, 0, plan.body, 0, chart.extent[0].length)
+    chart, stack, items = snapshot.chart, workspace.stack, counts.items
+    depth = push_span(stack, 0, plan.body, 0, chart.extent[0].length)
     ratio = (1.0, 0.0)
     while depth:
-        depth, slot, start, end = pop(agenda, depth)
-        if slot < 0:  # the label of the table ~slot, drafted from `start` on, is complete
-            keep_label(counts, ~slot, start, draft)
-            items[start], draft = slot, start + 1
-        elif program.slots[slot].kind == BRANCHING:
-            number, middle = choose_term(program, chart, slot, start, end, uniform(random), None)
-            depth = push_children(agenda, depth, program.terms[number], start, middle, end)
-            if continues and program.terms[number].rule == plan.stop_rule:
-                number += 1  # the term that goes on, whose rest lies past the chart
-            rule = program.terms[number].rule
+        depth, slot, start, end = pop_span(stack, depth)
+        if slot == END_OF_LABEL:  # in the draft, the table now takes the place of its label
+            table, first = stack[depth].table, stack[depth].first_item
+            keep_label(counts, table, first, draft)
+            items[first], draft = ~table, first + 1
+        elif graph.slots[slot].kind == BRANCHING:
+            number, middle = draw_edge(graph, chart, slot, start, end, uniform(random))
+            depth = push_children(stack, depth, graph.edges[number], start, middle, end)
+            if continues and graph.edges[number].rule == plan.stop_rule:
+                number += 1  # count the rule that continues the list instead
+            rule = graph.edges[number].rule
             if rule != NONE:
-                now = _use(counts, snapshot, program.rules[rule].choice)
+                now = _use(counts, snapshot, graph.rules[rule].choice)
                 ratio = _times(ratio, now / chart.weights[number])
                 items[draft], draft = rule, draft + 1
-        elif program.slots[slot].kind == SPELLED:
-            choice = find_choice(counts, program.slots, slot, offset + start, offset + end)
-            now = as_scaled(chart, _use(counts, snapshot, choice), start, end)
-            ratio = _times(ratio, now / cell(chart, slot, start, end))
-            items[draft], draft = counts.choices[choice].item, draft + 1
+        elif graph.slots[slot].kind == SPELLED:
+            choice = find_choice(counts, graph.slots, slot, offset + start, offset + end)
+            now, before = beside_cell(chart, _use(counts, snapshot, choice), slot, start, end)
+            ratio = _times(ratio, now / before)
+            items[draft], draft = graph.spelling_rules[choice], draft + 1
         else:
-            table, now = _draw_table(program, counts, snapshot, random, slot, offset, start, end)
-            ratio = _times(ratio, now / cell(chart, slot, start, end))
+            table, change = _draw_table(graph, counts, snapshot, random, slot, offset, start, end)
+            ratio = _times(ratio, change)
             if seat(counts, table, 1):  # it is new, so its label is drawn next
-                depth = push(agenda, depth, ~table, draft, 0)
-                depth = push(agenda, depth, body_of(program, slot), start, end)
+                stack[depth].table, stack[depth].first_item = table, draft
+                depth = push_span(stack, depth, END_OF_LABEL, start, end)
+                depth = push_span(stack, depth, body_of(graph, slot), start, end)
             else:
                 items[draft], draft = ~table, draft + 1
     return draft, ratio
@@ -208,7 +223,7 @@ def _use(counts: Counts, snapshot: Snapshot, choice: int) -> float:
 
 @inline
 def _draw_table(
-    program: Program,
+    graph: Hypergraph,
     counts: Counts,
     snapshot: Snapshot,
     random: Buffer,
@@ -217,14 +232,15 @@ def _draw_table(
     start: int,
     end: int,
 ) -> tuple[int, float]:
-    """An old or a new table for a span, by the counts of this moment; and the weight of all."""
-    choice = find_choice(counts, program.slots, slot, offset + start, offset + end)
+    """An old or a new table for a span, by the counts of this moment; and the weight of all such
+    tables as a multiple of their weight in the snapshot."""
+    choice = find_choice(counts, graph.slots, slot, offset + start, offset + end)
     dish = counts.choices[choice]
-    cached, opening = _dish_and_opening(counts, dish)
-    joining, opening = _join_and_open(program, snapshot, slot, start, end, cached, opening)
+    cached, opening = dish_and_opening(counts, dish)
+    joining, opening, before = join_and_open(graph, snapshot, slot, start, end, cached, opening)
     point = uniform(random) * (joining + opening)
     if point < joining:
-        return table_at(counts, dish, point / joining), joining + opening
-    table = add_node(counts, program.slots[slot].symbol, offset + start, end - start)
+        return table_at(counts, dish, point / joining), (joining + opening) / before
+    table = add_node(counts, graph.slots[slot].symbol, offset + start, end - start)
     serve(counts, table, choice)
-    return table, joining + opening
+    return table, (joining + opening) / before

@@ -8,35 +8,35 @@ import math
 from typing import NamedTuple
 
 from gramlet.runtime.engine.chart import lay_out
-from gramlet.runtime.engine.counts import SEATS_A_NODE, Counts, copy_items, keep_label
-from gramlet.runtime.engine.lists import items_back_to, items_up_to
+from gramlet.runtime.engine.counts import PLACES_PER_NODE, Counts, copy_items, keep_label
 from gramlet.runtime.engine.native.buffers import Buffer, Record, record
 from gramlet.runtime.engine.native.jit import entry, inline, kernel, rarely
 from gramlet.runtime.engine.native.random import uniform
-from gramlet.runtime.engine.planning.program import Program
+from gramlet.runtime.engine.planning.hypergraph import Hypergraph
 from gramlet.runtime.engine.planning.slots import NONE
-from gramlet.runtime.engine.proposal import Scratch, noted_ratio, propose, recount
-from gramlet.runtime.engine.queue import look_ahead
-from gramlet.runtime.engine.snapshot import Snapshot, inside
+from gramlet.runtime.engine.proposal import Workspace, noted_ratio, propose, recount
+from gramlet.runtime.engine.schedule import look_ahead
+from gramlet.runtime.engine.snapshot import Snapshot, fill_snapshot
 
 WINDOW = 40  # units; see _resample_windows
 
+_WHOLE, _WINDOW, _LAST_WINDOW = range(3)  # which part of a node is resampled
 _PAUSE = 20_000_000  # cells between returns to Python, which may want to stop
 
 CONTROL = record(
-    growth="i8",  # nodes of a tree per unit, at most
+    nodes_per_unit="i8",  # in any tree, at most
     window="i8",
-    apart="?",  # batch initialisation: no analysis sees another
+    from_prior="?",  # draw first analyses without counting them, so that none sees another
     proposed="i8",
     accepted="i8",
 )
 
 
 class Sampler(NamedTuple):
-    program: Program
+    graph: Hypergraph
     counts: Counts
     snapshot: Snapshot
-    scratch: Scratch
+    workspace: Workspace
     random: Buffer
     control: Buffer
 
@@ -49,11 +49,11 @@ def resample_queue(sampler: Sampler, queue: Buffer, done: int, size: int) -> int
     """
     work = 0
     while done < size and work < _PAUSE:
-        look_ahead(sampler.program, sampler.counts, sampler.snapshot, queue, done, size)
+        look_ahead(sampler.graph, sampler.counts, sampler.snapshot, queue, done, size)
         node = sampler.counts.nodes[queue[done]]
-        plan = sampler.program.symbols[node.symbol]
+        plan = sampler.graph.symbols[node.symbol]
         if not (
-            lay_out(sampler.program, sampler.snapshot.chart, plan, node.length)
+            lay_out(sampler.graph, sampler.snapshot.chart, plan, node.length)
             and _has_room(sampler.counts, sampler.control[0], node.length)
         ):
             break
@@ -62,7 +62,7 @@ def resample_queue(sampler: Sampler, queue: Buffer, done: int, size: int) -> int
         if long_list and node.end_item > node.first_item:
             keep_label(sampler.counts, queue[done], 0, _resample_windows(sampler, node, plan))
         else:
-            end = _resample(sampler, plan, node.start, node.first_item, node.end_item, 0, False)
+            end = _resample(sampler, plan, node.start, node.first_item, node.end_item, 0, _WHOLE)
             if end:
                 keep_label(sampler.counts, queue[done], 0, end)
         done += 1
@@ -71,9 +71,9 @@ def resample_queue(sampler: Sampler, queue: Buffer, done: int, size: int) -> int
 
 @inline
 def _has_room(counts: Counts, control: Record, length: int) -> bool:
-    more, use = 2 * control.growth * length, counts.use[0]  # twice, as windows overlap
+    more, use = 2 * control.nodes_per_unit * length, counts.use[0]  # twice, as windows overlap
     return (
-        use.nodes + more <= min(counts.nodes.size, counts.seats.size // SEATS_A_NODE)
+        use.nodes + more <= min(counts.nodes.size, counts.places.size // PLACES_PER_NODE)
         and use.items + 2 * more <= counts.items.size
         and use.choices + more <= counts.choices.size
     )
@@ -81,27 +81,27 @@ def _has_room(counts: Counts, control: Record, length: int) -> bool:
 
 @inline
 def _resample(
-    sampler: Sampler, plan: Record, offset: int, first: int, end: int, draft: int, continues: bool
+    sampler: Sampler, plan: Record, offset: int, first: int, end: int, draft: int, part: int
 ) -> int:
     """Propose to replace `items[first:end]`, the analysis of the string that the chart is laid out
     for. Returns where the accepted draft ends, or 0."""
-    program, counts, snapshot, scratch, random, control = sampler
+    graph, counts, snapshot, workspace, random, control = sampler
     length = snapshot.chart.extent[0].length
-    notes = recount(program, counts, scratch, first, end, length, -1)
+    notes = recount(graph, counts, workspace, first, end, length, -1)
     control[0].proposed += 1
-    if inside(program, counts, snapshot, plan, offset, None):
-        old = noted_ratio(program, counts, snapshot, scratch, notes)
+    if fill_snapshot(graph, counts, snapshot, plan, offset, part == _WHOLE):
+        old = noted_ratio(graph, counts, snapshot, workspace, notes)
         drafted, new = propose(
-            program, counts, snapshot, scratch, random, plan, offset, draft, continues
+            graph, counts, snapshot, workspace, random, plan, offset, draft, part == _WINDOW
         )
         odds = new[0] / old[0] * (math.exp(new[1] - old[1]) if rarely(new[1] != old[1]) else 1.0)
         accepted = first == end or uniform(random) < odds
-        if control[0].apart or not accepted:
-            recount(program, counts, scratch, draft, drafted, length, -1)
+        if control[0].from_prior or not accepted:
+            recount(graph, counts, workspace, draft, drafted, length, -1)
         if accepted:
             control[0].accepted += 1
             return drafted
-    recount(program, counts, scratch, first, end, length, 1)
+    recount(graph, counts, workspace, first, end, length, 1)
     return 0
 
 
@@ -110,11 +110,11 @@ def _resample_windows(sampler: Sampler, node: Record, plan: Record) -> int:
     """Resample a long list a part at a time, into the draft. Returns where the draft ends.
 
     One proposal for a whole long line costs the cube of its length and is seldom accepted. So
-    overlapping windows are laid over it, whatever its analysis, and the list items that lie wholly
-    in a window are resampled together. The same items' outer boundaries survive, so the reverse
-    move is in the same window. Now and then the windows are wider, so any analysis can be reached.
+    overlapping windows are laid over it, whatever its analysis, and the elements that lie wholly
+    in a window are resampled together. Their outer boundaries stay, so the same window allows the
+    reverse move. Now and then the windows are wider, so any analysis can be reached.
     """
-    program, counts, items = sampler.program, sampler.counts, sampler.counts.items
+    graph, counts, items = sampler.graph, sampler.counts, sampler.counts.items
     width = sampler.control[0].window
     while width < 2 * node.length and uniform(sampler.random) < 1 / 16:
         width *= 2
@@ -122,16 +122,62 @@ def _resample_windows(sampler: Sampler, node: Record, plan: Record) -> int:
     left = -int(uniform(sampler.random) * stride)
     read, draft, end = node.first_item, 0, 0  # the draft covers the units before `end`
     while end < node.length:
-        count, end = items_up_to(program, counts, plan, read, node.end_item, end, left + width)
+        count, end = _last_boundary(graph, counts, plan, read, node.end_item, end, left + width)
         copy_items(items, read, draft, count)
         read, draft = read + count, draft + count
-        first, start = items_back_to(program, counts, plan, draft, end, left)
+        first, start = _first_boundary(graph, counts, plan, draft, end, left)
         if start < end:
-            lay_out(program, sampler.snapshot.chart, plan, end - start)
-            offset, continues = node.start + start, end < node.length
-            drafted = _resample(sampler, plan, offset, first, draft, draft, continues)
+            lay_out(graph, sampler.snapshot.chart, plan, end - start)
+            offset, part = node.start + start, _WINDOW if end < node.length else _LAST_WINDOW
+            drafted = _resample(sampler, plan, offset, first, draft, draft, part)
             if drafted:
                 copy_items(items, draft, first, drafted - draft)
                 draft = first + drafted - draft
         left += stride
     return draft
+
+
+@inline
+def _last_boundary(
+    graph: Hypergraph, counts: Counts, plan: Record, first: int, end: int, position: int, limit: int
+) -> tuple[int, int]:
+    """Find the last boundary between list elements at or before the unit `limit`.
+
+    `items[first:end]` start at the unit `position`. Returns how many of them precede the boundary,
+    and its unit.
+    """
+    index, found = first, (0, position)
+    while position <= limit:
+        if index == end:
+            return index - first, position
+        if _begins_element(plan, counts.items[index]):
+            found = (index - first, position)
+        position, index = position + _units_of(graph, counts, counts.items[index]), index + 1
+    return found
+
+
+@inline
+def _first_boundary(
+    graph: Hypergraph, counts: Counts, plan: Record, index: int, position: int, limit: int
+) -> tuple[int, int]:
+    """Find the first boundary between list elements at or after the unit `limit`.
+
+    `items[:index]` end at the unit `position`. Returns the boundary's item and its unit.
+    """
+    found = (index, position)
+    while index > 0 and position >= limit:
+        index -= 1
+        position -= _units_of(graph, counts, counts.items[index])
+        if position >= limit and _begins_element(plan, counts.items[index]):
+            found = (index, position)
+    return found
+
+
+@inline
+def _begins_element(plan: Record, item: int) -> bool:
+    return item == plan.more_rule or item == plan.stop_rule
+
+
+@inline
+def _units_of(graph: Hypergraph, counts: Counts, item: int) -> int:
+    return graph.rules[item].length if item >= 0 else counts.nodes[~item].length

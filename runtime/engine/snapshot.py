@@ -16,21 +16,22 @@ from gramlet.runtime.engine.chart import (
     erase,
     index_of,
     lay_out,
+    log_total,
 )
 from gramlet.runtime.engine.counts import Counts, probability, weight
-from gramlet.runtime.engine.filling import fill
-from gramlet.runtime.engine.flattening import fill_flattened, has_parse
+from gramlet.runtime.engine.inside import fill
+from gramlet.runtime.engine.lookup import STRIDE, empty_key, longer_key, may_go_on, sifted_bucket
 from gramlet.runtime.engine.native.buffers import Buffer, Record, buffer, record, zeros
-from gramlet.runtime.engine.native.jit import inline, rarely
-from gramlet.runtime.engine.planning.program import Program
+from gramlet.runtime.engine.native.jit import inline, kernel, rarely
+from gramlet.runtime.engine.native.lanes import SUM
+from gramlet.runtime.engine.planning.hypergraph import Hypergraph
 from gramlet.runtime.engine.planning.slots import BRANCHING, NONE
-from gramlet.runtime.engine.scaling import fill_scaled
-from gramlet.runtime.engine.strings import STRIDE, empty_key, longer_key, may_go_on, sifted_bucket
+from gramlet.runtime.engine.underflow import fill_rooted, fill_scaled, fill_viterbi, take_roots
 
 CANDIDATE = record(key="u8", choice="i4", start="i2", end="i2", cell="i8", weight="f8")
 
-_SAFE = 1e-200  # beside this, whatever underflowed is negligible
-_PLAIN, _SCALED, _CHECK, _FLATTENED = range(4)  # what is tried in turn, until the total is safe
+_SAFE = 1e-200  # beside a total this large, whatever underflowed is negligible
+_PLAIN, _VITERBI, _SCALED, _ROOTED = range(4)  # the fills that `fill_snapshot` tries
 
 
 class Snapshot(NamedTuple):
@@ -40,10 +41,10 @@ class Snapshot(NamedTuple):
     power: Buffer  # one number: the inverse of the temperature
 
     @classmethod
-    def of(cls, program: Program) -> "Snapshot":
+    def of(cls, graph: Hypergraph) -> "Snapshot":
         return cls(
-            Chart.of(program),
-            zeros(len(program.slots), "f8"),
+            Chart.of(graph),
+            zeros(len(graph.slots), "f8"),
             zeros(2 * LONGEST_STRING + 1, CANDIDATE),
             buffer([1.0]),
         )
@@ -54,73 +55,90 @@ class Snapshot(NamedTuple):
 
 @inline
 def tempered(snapshot: Snapshot, value: float) -> float:
-    if rarely(snapshot.power[0] != 1):  # LLVM would drop this test before a plain power
+    if rarely(snapshot.power[0] != 1):  # with `**`, LLVM would always compute the power
         return math.exp(math.log(value) * snapshot.power[0])
     return value
 
 
 @inline
-def inside(
-    program: Program,
-    counts: Counts,
-    snapshot: Snapshot,
-    plan: Record,
-    offset: int,
-    best: bool | None,
+def fill_snapshot(
+    graph: Hypergraph, counts: Counts, snapshot: Snapshot, plan: Record, offset: int, careful: bool
 ) -> bool:
-    """Fill a chart that is laid out, for the text from `offset`. Returns whether it has a parse."""
-    chart = snapshot.chart
+    """Sum over the trees of the text from `offset`, in a chart that is laid out for it. Returns
+    whether there is a tree.
+
+    The plain fill is tried first, then the scaled one, then the rooted one. A scaled total that is
+    less than the weight of the best tree has lost trees to underflow. Unless `careful`, a long
+    string is spared that test.
+    """
+    chart, log_best = snapshot.chart, -math.inf
     length = chart.extent[0].length
-    method = _PLAIN if length < LONG else _SCALED
+    attempt = _PLAIN if length < LONG else _VITERBI if careful else _SCALED
     while True:
-        give_weights(program, counts, snapshot, plan, offset)
-        if method == _PLAIN:
-            fill(program, chart, plan, best)
-        elif method == _SCALED:
-            fill_scaled(program, chart, plan, best)
-        elif method == _FLATTENED:
-            fill_flattened(program, chart, plan, best)
-            return True
-        elif not has_parse(program, chart, plan):
-            return False
-        if method != _CHECK and _SAFE < cell(chart, plan.body, 0, length) < math.inf:
-            return True
-        method += 1
-        lay_out(program, chart, plan, length)
+        give_weights(graph, counts, snapshot, plan, offset)
+        if attempt == _PLAIN:
+            fill(graph, chart, plan, SUM)
+            if _SAFE < cell(chart, plan.body, 0, length) < math.inf:
+                return True
+            attempt = _VITERBI
+        else:
+            attempt, log_best = _attempt_fill(graph, chart, plan, attempt, log_best)
+            if attempt == NONE:
+                return cell(chart, plan.body, 0, length) > 0
+        lay_out(graph, chart, plan, length)
+
+
+@kernel
+def _attempt_fill(
+    graph: Hypergraph, chart: Chart, plan: Record, attempt: int, log_best: float
+) -> tuple[int, float]:
+    """Returns what to try next, or NONE; and the log weight of the best tree, once it is known."""
+    if attempt == _VITERBI:
+        take_roots(graph, chart, plan)
+        fill_viterbi(graph, chart, plan)
+        log_best = log_total(chart, plan.body)
+        return _SCALED if log_best > -math.inf else NONE, log_best
+    if attempt == _ROOTED:
+        fill_rooted(graph, chart, plan)
+        return NONE, log_best
+    fill_scaled(graph, chart, plan)
+    fits = _SAFE < cell(chart, plan.body, 0, chart.extent[0].length) < math.inf
+    if fits and log_total(chart, plan.body) > log_best - 1e-6:
+        return NONE, log_best
+    return _ROOTED if log_best > -math.inf else _VITERBI, log_best
 
 
 @inline
 def give_weights(
-    program: Program, counts: Counts, snapshot: Snapshot, plan: Record, offset: int
+    graph: Hypergraph, counts: Counts, snapshot: Snapshot, plan: Record, offset: int
 ) -> None:
+    """Empty the chart, and write the probabilities of the edges, spellings and dishes."""
     chart = snapshot.chart
     erase(chart)
     for index in range(plan.first_step, plan.end_step):
-        number = program.steps[index].slot
-        slot = program.slots[number]
-        for term in range(slot.first_term, slot.end_term):
-            chart.weights[term] = tempered(
-                snapshot, probability(counts, program.terms[term].choice)
-            )
+        number = graph.steps[index].slot
+        slot = graph.slots[number]
+        for edge in range(slot.first_edge, slot.end_edge):
+            chart.weights[edge] = tempered(snapshot, probability(counts, graph.edges[edge].choice))
         if slot.kind != BRANCHING:
             snapshot.shares[number] = 1 / weight(counts.urns[slot.urn])
     for index in range(plan.first_step, plan.end_step):
-        if program.steps[index].catalogue != NONE:
-            _look_up_spans(counts, snapshot, program.steps[index].catalogue, offset)
+        if graph.steps[index].namespace != NONE:
+            _look_up_spans(counts, snapshot, graph.steps[index].namespace, offset)
 
 
 @inline
-def _look_up_spans(counts: Counts, snapshot: Snapshot, catalogue: int, offset: int) -> None:
+def _look_up_spans(counts: Counts, snapshot: Snapshot, namespace: int, offset: int) -> None:
     """Write the probability of every spelling and dish that occurs in the string into its cell.
 
     Whether a span is known cannot be predicted, so nothing here branches on it: every candidate is
     written to a queue, whose end moves on only if its bucket had a choice.
     """
     length = snapshot.chart.extent[0].length
-    longest, sieve = counts.catalogues[catalogue].longest, counts.catalogues[catalogue].sieve
+    longest, sieve = counts.namespaces[namespace].longest, counts.namespaces[namespace].sieve
     queued = 0
     for start in range(length):
-        key, end, furthest = empty_key(catalogue), start, min(start + longest, length)
+        key, end, furthest = empty_key(namespace), start, min(start + longest, length)
         while True:
             pause = min(end + STRIDE, furthest)
             while end < pause:
@@ -146,8 +164,8 @@ def _queue(
 def _enter_candidates(counts: Counts, snapshot: Snapshot, queued: int) -> int:
     """Try each candidate's choice. Those whose bucket has another stay queued; returns how many.
 
-    There are two loops, as the processor would hold each read back until it knew which cell the
-    candidate before is written to.
+    Reading and writing are separate loops. In one loop, the processor could not start on a
+    candidate until it knew where the previous one is written.
     """
     for index in range(queued):
         candidate = snapshot.candidates[index]

@@ -15,8 +15,8 @@ class Tables:
     """Symbols, rules and adaptors, numbered from 0.
 
     A rule either has symbols for children or *spells* units. It makes a *choice*, which is
-    counted, and the choices of a *group* share one Dirichlet distribution. As a rule a symbol has
-    one group and a rule its own choice; rules that make the same choice share their counts.
+    counted, and the choices of a *group* share one Dirichlet distribution. Usually a symbol has
+    one group and each rule its own choice; rules that make the same choice share their counts.
     """
 
     units: tuple[str, ...]
@@ -72,8 +72,10 @@ class TablesBuilder:
         self._choices.append((self._groups.setdefault(group, len(self._groups)), weight))
         return len(self._choices) - 1
 
-    def rule(self, parent: int, children: Sequence[int], choice: int) -> None:
+    def rule(self, parent: int, children: Sequence[int], choice: int) -> int:
+        """A rule whose children are symbols. Returns its number."""
         self._rules.append((parent, False, choice, children))
+        return len(self._rules) - 1
 
     def spelling(self, parent: int, units: Sequence[str], choice: int) -> None:
         """A rule that spells `units`. Its choice is its own, in one group with its parent's other

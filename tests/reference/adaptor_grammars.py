@@ -139,7 +139,7 @@ def counts_of(tables, state):
     return uses, [(state.node_symbol[node], spelled(node), n) for node, n in customers.items()]
 
 
-def inside(tables, state, string, combine=sum):
+def inside(tables, state, string):
     """The snapshot probability of a string from symbol 0."""
     uses, seated = counts_of(tables, state)
 
@@ -156,11 +156,11 @@ def inside(tables, state, string, combine=sum):
         family = tables.symbol_family[symbol]
         here = [(spelled, n) for owner, spelled, n in seated if owner == symbol]
         if not here:
-            return combine(options)
+            return sum(options)
         discount, concentration = state.discounts[family], state.concentrations[family]
         cached = sum(n - discount for spelled, n in here if spelled == units)
-        fresh = (concentration + discount * len(here)) * combine(options)
-        return combine([cached, fresh]) / (concentration + sum(n for _, n in here))
+        fresh = (concentration + discount * len(here)) * sum(options)
+        return (cached + fresh) / (concentration + sum(n for _, n in here))
 
     return weight(0, tuple(string))
 

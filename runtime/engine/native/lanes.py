@@ -4,7 +4,7 @@ Only plain products and sums are used, so every machine computes the same bits.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from llvmlite import ir
 from numba.core import types
@@ -15,6 +15,22 @@ from gramlet.runtime.engine.native.buffers import address
 LANES = 8
 
 Lanes = Any
+
+
+class Sum(NamedTuple):
+    """The semiring of inside weights. Semirings are types, so each gets machine code of its own."""
+
+    zero: float = 0.0
+
+
+class Maximum(NamedTuple):
+    """The semiring of Viterbi weights."""
+
+    zero: float = 0.0
+
+
+Semiring = Sum | Maximum
+SUM, MAXIMUM = Sum(), Maximum()
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
@@ -74,13 +90,13 @@ def spread(_context: Any, value: Any) -> Any:
 
 
 @intrinsic
-def add_product(_context: Any, total: Any, left: Any, right: Any, best: Any) -> Any:
-    """`total + left * right` for floats or vectors or, unless `best` is None, the greater one."""
+def add_product(_context: Any, total: Any, left: Any, right: Any, semiring: Any) -> Any:
+    """`total + left * right` in a semiring, for floats or vectors."""
 
-    def emit(builder: Any, total: Any, left: Any, right: Any, _best: Any) -> Any:
+    def emit(builder: Any, total: Any, left: Any, right: Any, _semiring: Any) -> Any:
         product = builder.fmul(left, right)
-        if best == types.none:
+        if semiring.instance_class is Sum:
             return builder.fadd(total, product)
         return builder.select(builder.fcmp_ordered(">", total, product), total, product)
 
-    return total(total, left, right, best), _instruction(emit)
+    return total(total, left, right, semiring), _instruction(emit)

@@ -1,1 +1,1 @@
-"""From tables to a program: what the chart computes, and in which order. Plain Python."""
+"""From rules to a hypergraph: what the chart computes, and in which order. Plain Python."""

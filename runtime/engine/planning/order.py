@@ -1,9 +1,9 @@
-"""Puts the slots in an order of evaluation, and proves what saves the chart work."""
+"""Puts the slots in an order of evaluation, and finds which of their spans can be left out."""
 
 from itertools import pairwise
 from typing import NamedTuple
 
-from gramlet.runtime.engine.planning.slots import ADAPTED, SPELLED, UNBOUNDED, Slot, Term
+from gramlet.runtime.engine.planning.slots import ADAPTED, SPELLED, UNBOUNDED, Edge, Slot
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.graphs import components
 
@@ -38,16 +38,16 @@ def stages(roots: list[Slot]) -> list[Stage]:
 
 
 def left_recursive(group: list[Slot]) -> bool:
-    return len(group) > 1 or any(term.left is group[0] for term in group[0].terms)
+    return len(group) > 1 or any(edge.left is group[0] for edge in group[0].edges)
 
 
 def _stage(component: list[Slot]) -> Stage:
     if len(component) == 1 and component[0] not in component[0].children():
         return Stage([component], recursive=False)
     if any(slot.kind == ADAPTED for slot in component):
-        raise GramletError("the tables hold an adapted symbol that derives itself")
+        raise GramletError("the grammar holds an adapted symbol that derives itself")
     for slot in component:
-        slot.terms.sort(key=lambda term, slot=slot: term.right is slot)  # type: ignore[misc]
+        slot.edges.sort(key=lambda edge, slot=slot: edge.right is slot)  # type: ignore[misc]
     groups = _left_corner_groups(component, unary_only=False)
     return Stage([_unary_order(group) for group in groups], recursive=True)
 
@@ -57,24 +57,24 @@ def _left_corner_groups(slots: list[Slot], unary_only: bool) -> list[list[Slot]]
     return components(
         slots,
         lambda slot: [
-            term.left
-            for term in slot.terms
-            if term.left in members and not (unary_only and term.right)
+            edge.left
+            for edge in slot.edges
+            if edge.left in members and not (unary_only and edge.right)
         ],
     )
 
 
 def _unary_order(group: list[Slot]) -> list[Slot]:
     ordered = _left_corner_groups(group, unary_only=True)
-    if any(rest or (slot, None) in (term[:2] for term in slot.terms) for slot, *rest in ordered):
-        raise GramletError("the tables hold a cycle of unary rules")
+    if any(rest or (slot, None) in (edge[:2] for edge in slot.edges) for slot, *rest in ordered):
+        raise GramletError("the grammar holds a cycle of unary rules")
     return [slot for (slot,) in ordered]
 
 
-def lengths(term: Term) -> tuple[int, int]:
-    if term.right is None:
-        return term.left.shortest, term.left.longest
-    return term.left.shortest + term.right.shortest, term.left.longest + term.right.longest
+def lengths(edge: Edge) -> tuple[int, int]:
+    if edge.right is None:
+        return edge.left.shortest, edge.left.longest
+    return edge.left.shortest + edge.right.shortest, edge.left.longest + edge.right.longest
 
 
 def _bound_lengths(stage: Stage) -> None:
@@ -82,7 +82,7 @@ def _bound_lengths(stage: Stage) -> None:
     while changed:
         changed = False
         for slot in stage.slots:
-            for shortest, longest in map(lengths, slot.terms):
+            for shortest, longest in map(lengths, slot.edges):
                 changed |= stage.recursive and shortest < slot.shortest
                 slot.shortest = min(slot.shortest, shortest)
                 slot.longest = min(max(slot.longest, longest), UNBOUNDED)
@@ -96,7 +96,7 @@ def needs(root: Slot) -> dict[Slot, int]:
     while pending:
         parent = pending.pop()
         need = found[parent]
-        for left, right, _, _ in parent.terms:
+        for left, right, _, _ in parent.edges:
             wanted = (
                 [(left, need | ALL_ENDS), (right, need | ALL_STARTS)] if right else [(left, need)]
             )
@@ -118,13 +118,13 @@ def unambiguous(ordered: list[Stage]) -> set[Slot]:
 
 
 def _forced(slot: Slot) -> bool:
-    """Whether the length of a span settles both the term and where it splits."""
+    """Whether the length of a span settles both the edge and where it splits."""
     if slot.kind in (SPELLED, ADAPTED):
         return slot.kind == SPELLED
-    ranges = sorted(map(lengths, slot.terms))
+    ranges = sorted(map(lengths, slot.edges))
     return all(first[1] < second[0] for first, second in pairwise(ranges)) and all(
         right is None or left.shortest == left.longest or right.shortest == right.longest
-        for left, right, _, _ in slot.terms
+        for left, right, _, _ in slot.edges
     )
 
 
@@ -139,13 +139,14 @@ def heights(ordered: list[Stage]) -> tuple[dict[Slot, int], int]:
         )
         for slot in slots:
             levels[slot] = below + (slot.kind == ADAPTED)
-            unary = (chains[term.left] for term in slot.terms if term.right is None)
+            unary = (chains[edge.left] for edge in slot.edges if edge.right is None)
             chains[slot] = 1 + max(unary, default=0)
     return levels, max(chains.values(), default=0)
 
 
-def catalogues(ordered: list[Stage]) -> dict[Slot, int]:
-    """Slots under the same top symbols are always looked up together, so they share one."""
+def namespaces(ordered: list[Stage]) -> dict[Slot, int]:
+    """A number for each slot. Slots that the same roots reach share one, as every plan that looks
+    up strings for one of them does so for all."""
     tops: dict[Slot, frozenset[int]] = {}
     merged: dict[Slot, list[frozenset[int]]] = {}
     for stage in reversed(ordered):
@@ -163,10 +164,10 @@ def catalogues(ordered: list[Stage]) -> dict[Slot, int]:
 
 
 def list_rules(slot: Slot) -> tuple[int, int] | None:
-    """The rules that stop and continue, if `slot` is a list `T -> X | X T` of unrelated items."""
-    if len(slot.terms) != 2 or slot.terms[1].right is not slot:
+    """The rules that stop and continue, if `slot` is a list `T -> X | X T` with no T in X."""
+    if len(slot.edges) != 2 or slot.edges[1].right is not slot:
         return None
-    stop, more = slot.terms
+    stop, more = slot.edges
     if stop[:2] != (more.left, None) or slot in needs(more.left):
         return None
     return stop.rule, more.rule

@@ -10,12 +10,12 @@ from gramlet.runtime.ir.tables import Tables
 
 BRANCHING, SPELLED, ADAPTED = range(3)
 NONE = -1
-CERTAIN = 0  # the choice of probability 1; the choices of the tables follow it, from 1
+CERTAIN = 0  # the choice of probability 1; the choices of the grammar follow it, from 1
 UNBOUNDED = 1 << 28
 
 
-class Term(NamedTuple):
-    """One summand of a slot: the probability of `choice`, times `left`, times `right` if any."""
+class Edge(NamedTuple):
+    """One way to derive a slot: the probability of `choice`, times `left`, times `right` if any."""
 
     left: "Slot"
     right: "Slot | None" = None
@@ -25,51 +25,51 @@ class Term(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Slot:
-    """A sum of terms, or the rules that spell units, or an adaptor's cache plus one term."""
+    """A sum of edges, or the rules that spell units, or an adaptor's cache plus one edge."""
 
     kind: int = BRANCHING
     symbol: int = NONE  # for a spelled or an adapted slot
-    terms: list[Term] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)
     spellings: list[int] = field(default_factory=list)
     shortest: int = UNBOUNDED
     longest: int = 0
     number: int = NONE  # in the order of evaluation
 
     def children(self) -> list["Slot"]:
-        return [child for term in self.terms for child in term[:2] if child is not None]
+        return [child for edge in self.edges for child in edge[:2] if child is not None]
 
 
-def implied_rules(tables: Tables) -> np.ndarray:
+def implied_rules(grammar: Tables) -> np.ndarray:
     """For each symbol, its only rule if that is certain and spells nothing, or else NONE."""
-    rules = np.bincount(tables.rule_parent, minlength=len(tables.symbols))
-    group = tables.choice_group[tables.rule_choice]
-    certain = np.bincount(tables.choice_group)[group] == 1
-    implied = np.flatnonzero(certain & (rules[tables.rule_parent] == 1) & ~tables.rule_spells)
-    found = np.full(len(tables.symbols), NONE, np.int32)
-    found[tables.rule_parent[implied]] = implied
+    rules = np.bincount(grammar.rule_parent, minlength=len(grammar.symbols))
+    group = grammar.choice_group[grammar.rule_choice]
+    certain = np.bincount(grammar.choice_group)[group] == 1
+    implied = np.flatnonzero(certain & (rules[grammar.rule_parent] == 1) & ~grammar.rule_spells)
+    found = np.full(len(grammar.symbols), NONE, np.int32)
+    found[grammar.rule_parent[implied]] = implied
     return found
 
 
 class Binarised:
     """The slot of each symbol, and of its body: what lies under the cache of an adapted one."""
 
-    def __init__(self, tables: Tables) -> None:
-        self.tables = tables
-        self._offsets = tables.rule_offsets.tolist()
-        self._children = tables.rule_children.tolist()
-        self._choices = (tables.rule_choice + 1).tolist()
+    def __init__(self, grammar: Tables) -> None:
+        self.grammar = grammar
+        self._offsets = grammar.rule_offsets.tolist()
+        self._children = grammar.rule_children.tolist()
+        self._choices = (grammar.rule_choice + 1).tolist()
         self._pairs: dict[tuple[Slot, Slot], Slot] = {}
-        self._implied = implied_rules(tables).tolist()
-        self.adapted = np.flatnonzero(tables.symbol_family >= 0).tolist()
-        self.adapted.sort(key=tables.symbol_family.tolist().__getitem__)
-        self.bodies = [Slot(symbol=symbol) for symbol in range(len(tables.symbols))]
+        self._implied = implied_rules(grammar).tolist()
+        self.adapted = np.flatnonzero(grammar.symbol_family >= 0).tolist()
+        self.adapted.sort(key=grammar.symbol_family.tolist().__getitem__)
+        self.bodies = [Slot(symbol=symbol) for symbol in range(len(grammar.symbols))]
         self.slots = list(self.bodies)
         for symbol in self.adapted:
             self.slots[symbol] = Slot(ADAPTED, symbol)
         aliases = self._share_slots()
         self._add_rules(aliases)
-        for opening, symbol in enumerate(self.adapted, start=1 + len(tables.choice_group)):
-            self.slots[symbol].terms.append(Term(self.bodies[symbol], choice=opening))
+        for opening, symbol in enumerate(self.adapted, start=1 + len(grammar.choice_group)):
+            self.slots[symbol].edges.append(Edge(self.bodies[symbol], choice=opening))
 
     def children(self, rule: int) -> list[int]:
         return self._children[self._offsets[rule] : self._offsets[rule + 1]]
@@ -82,7 +82,7 @@ class Binarised:
             if rule != NONE and len(self.children(rule)) == 1
         }
         for symbol, target in aliases.items():
-            for _ in aliases:  # bounded, in case damaged tables hold a unary cycle
+            for _ in aliases:  # bounded, in case a damaged grammar holds a unary cycle
                 if target not in aliases or self.slots[target].kind == ADAPTED:
                     break
                 target = aliases[target]
@@ -93,26 +93,28 @@ class Binarised:
 
     def _add_rules(self, aliases: dict[int, int]) -> None:
         spellings = defaultdict(list)
-        rules = zip(self.tables.rule_parent.tolist(), self.tables.rule_spells.tolist(), strict=True)
+        rules = zip(
+            self.grammar.rule_parent.tolist(), self.grammar.rule_spells.tolist(), strict=True
+        )
         for rule, (parent, spells) in enumerate(rules):
             if spells:
                 spellings[parent].append(rule)
             elif parent not in aliases:
-                self.bodies[parent].terms.append(self._term(rule, rule == self._implied[parent]))
+                self.bodies[parent].edges.append(self._edge(rule, rule == self._implied[parent]))
         for parent, spelling_rules in spellings.items():
             slot = self.bodies[parent]
-            if slot.terms:
+            if slot.edges:
                 slot = Slot(symbol=parent)
-                self.bodies[parent].terms.append(Term(slot))
+                self.bodies[parent].edges.append(Edge(slot))
             lengths = [len(self.children(rule)) for rule in spelling_rules]
             slot.kind, slot.spellings = SPELLED, spelling_rules
             slot.shortest, slot.longest = min(lengths), max(lengths)
 
-    def _term(self, rule: int, implied: bool) -> Term:
+    def _edge(self, rule: int, implied: bool) -> Edge:
         """`A -> B C D` is B times a slot for `C D`, which every rule that ends so shares."""
         first, *rest = (self.slots[child] for child in self.children(rule))
         right = rest.pop() if rest else None
         while right and rest:
             pair = (rest.pop(), right)
-            right = self._pairs.setdefault(pair, Slot(terms=[Term(*pair)]))
-        return Term(first, right) if implied else Term(first, right, self._choices[rule], rule)
+            right = self._pairs.setdefault(pair, Slot(edges=[Edge(*pair)]))
+        return Edge(first, right) if implied else Edge(first, right, self._choices[rule], rule)

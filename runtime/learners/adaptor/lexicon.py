@@ -19,7 +19,7 @@ class Entry(NamedTuple):
 
 def lexicon(tables: Tables, state: ChainState, corpus: Corpus, lines: np.ndarray) -> list[Entry]:
     """How often each form occurs in the trees of `state`, by symbol and commonest first."""
-    nodes = Analyses(tables, state).forest.nodes[state.utterances : len(state.node_symbol)]
+    nodes = Analyses(tables, state).nodes[state.utterances : len(state.node_symbol)]
     positions, ends = corpus.positions(lines), corpus.ends(lines)
     text = "".join(corpus.text.blocks()).replace("\n", "")
     counts: Counter[tuple[int, str]] = Counter()

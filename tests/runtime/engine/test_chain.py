@@ -53,7 +53,7 @@ def test_counts_kept_during_a_sweep_equal_counts_rebuilt_from_the_analyses(probl
         counts = chain._counts
         choices = counts.choices[: counts.use["choices"][0]].copy()
         nodes, urns = counts.nodes[: counts.use["nodes"][0]].copy(), counts.urns[:].copy()
-        chain._tidy()
+        chain._compact()
         uses, seated = slow.counts_of(tables, chain.state())
         rules = range(len(tables.choice_group))
         assert choices["count"][1 : 1 + len(rules)].tolist() == [uses[choice] for choice in rules]
@@ -73,10 +73,10 @@ def test_counts_kept_during_a_sweep_equal_counts_rebuilt_from_the_analyses(probl
 
 
 @entry
-def remove_everything(program, counts, scratch, utterances):
+def remove_everything(graph, counts, workspace, utterances):
     for number in range(utterances):
         node = counts.nodes[number]
-        recount(program, counts, scratch, node.first_item, node.end_item, node.length, -1)
+        recount(graph, counts, workspace, node.first_item, node.end_item, node.length, -1)
 
 
 @given(random_problems())
@@ -84,14 +84,14 @@ def test_removing_everything_leaves_zero(problem):
     tables, strings = problem
     chain = Chain.start(tables, Utterances.of(strings, 0), seed=0)
     resample_without_rebuilding(chain)
-    program, counts, _, scratch, _, _ = chain._sampler
-    remove_everything(program, counts, scratch, len(strings))
+    graph, counts, _, workspace, _, _ = chain._sampler
+    remove_everything(graph, counts, workspace, len(strings))
     nodes, _, choices, _ = counts.use[0].item()
     assert not counts.choices["count"][:choices].any()
     assert not any(counts.urns[field].any() for field in ("count", "tables"))
     assert not counts.nodes["customers"][:nodes].any()
     for dish in counts.choices[:choices]:
-        sums = counts.seats[dish["item"] :][: dish["room"]]
+        sums = counts.places[dish["first_place"] :][: dish["room"]]
         assert not sums["customers"].any()
         assert not sums["tables"].any()
 

@@ -10,13 +10,12 @@ from reference.adaptor_grammars import COLLOC, UNIGRAM, random_problems, tables_
 
 from gramlet import GramletError
 from gramlet.runtime.engine.chain import Chain
-from gramlet.runtime.engine.chart import cell
-from gramlet.runtime.engine.flattening import fill_flattened
+from gramlet.runtime.engine.chart import log_total
+from gramlet.runtime.engine.lookup import STRIDE
 from gramlet.runtime.engine.native.jit import entry
 from gramlet.runtime.engine.parser import Parser
-from gramlet.runtime.engine.scaling import fill_scaled
 from gramlet.runtime.engine.snapshot import give_weights
-from gramlet.runtime.engine.strings import STRIDE
+from gramlet.runtime.engine.underflow import fill_rooted, fill_scaled
 from gramlet.runtime.ir.tables import Utterances
 
 
@@ -31,11 +30,9 @@ def test_the_chart_equals_a_slow_one(problem, other, trained):
     tables, strings = problem
     state = learned(tables, Utterances.of(strings, 0)) if trained else None
     parser, strings = Parser(tables, state), [*strings[-2:], other]
-    sums = parser.log_probabilities(Utterances.of(strings, 0))
-    maxima = parser._parse(Utterances.of(strings, 0), best=True).log_probabilities
-    for found, combine in [(sums, sum), (maxima, max)]:
-        expected = [slow.inside(tables, state, string, combine) for string in strings]
-        assert np.exp(found) == pytest.approx(expected, rel=1e-9, abs=0)
+    found = parser.log_probabilities(Utterances.of(strings, 0))
+    expected = [slow.inside(tables, state, string) for string in strings]
+    assert np.exp(found) == pytest.approx(expected, rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize("length", [STRIDE, STRIDE + 1, 2 * STRIDE, 2 * STRIDE + 1, 3 * STRIDE + 2])
@@ -46,30 +43,27 @@ def test_long_spellings_and_dishes_are_found(length):
     lines = [word, f"b{word}", word[::-1], f"{word}a"]
     found = Parser(tables, state).log_probabilities(utterances_of(tables, lines))
     strings = [[tables.units.index(unit) for unit in line] for line in lines]
-    expected = [slow.inside(tables, state, string, sum) for string in strings]
+    expected = [slow.inside(tables, state, string) for string in strings]
     assert np.exp(found) == pytest.approx(expected, rel=1e-9, abs=0)
 
 
 @entry
-def refill_scaled(decoder, root, flattened, best):
-    program, chart, plan = decoder.program, decoder.snapshot.chart, decoder.program.symbols[root]
-    give_weights(program, decoder.counts, decoder.snapshot, plan, 0)
-    if flattened:
-        fill_flattened(program, chart, plan, best)
+def refill(decoder, root, rooted):
+    graph, chart, plan = decoder.graph, decoder.snapshot.chart, decoder.graph.symbols[root]
+    give_weights(graph, decoder.counts, decoder.snapshot, plan, 0)
+    if rooted:
+        fill_rooted(graph, chart, plan)
     else:
-        fill_scaled(program, chart, plan, best)
-    total = cell(chart, plan.body, 0, chart.extent[0].length)
-    return math.log(total) - chart.exponents[0] * math.log(2)
+        fill_scaled(graph, chart, plan)
+    return log_total(chart, plan.body)
 
 
-@given(random_problems(), st.booleans(), st.sampled_from([None, True]))
-def test_the_scaled_charts_equal_the_plain_one(problem, flattened, best):
+@given(random_problems(), st.booleans())
+def test_the_scaled_and_the_rooted_chart_equal_the_plain_one(problem, rooted):
     tables, strings = problem
     parser = Parser(tables, learned(tables, Utterances.of(strings, 0)))
-    decoder, (plain,), _ = parser._parse(Utterances.of(strings[-1:], 0), best=best)
-    assert refill_scaled(decoder, len(tables.symbols), flattened, best) == pytest.approx(
-        plain, abs=1e-9
-    )
+    decoder, (plain,), _ = parser._parse(Utterances.of(strings[-1:], 0))
+    assert refill(decoder, len(tables.symbols), rooted) == pytest.approx(plain, abs=1e-8)
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,11 @@
 """Derivations, drawn as CCG papers draw them: a rule under the pieces that it joins."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from html import escape
 from itertools import groupby
+from math import prod
 from typing import Any, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
@@ -12,6 +13,7 @@ from rich.cells import cell_len, set_cell_size
 from gramlet.runtime.ir.categories import FORWARD, Functor
 from gramlet.runtime.ir.inventory import Sign
 from gramlet.runtime.learners.ccg.lexicons.lexicon import Item
+from gramlet.runtime.learners.ccg.signs.forest import Application
 
 _GAP = 2  # columns between neighbours
 
@@ -116,3 +118,17 @@ class Derivation:
         right = self.parts[1]._steps(left[-1].end)
         row, mark = max(left[-1].row, right[-1].row) + 1, ">" if self.forward else "<"
         return [*left, *right, _Step(row, first, right[-1].end, mark, str(self.sign))]
+
+
+def derivation_of(preorder: Sequence[Application | tuple[Item, float]]) -> Derivation:
+    """From its applications and its weighted items."""
+    done: list[Derivation] = []
+    for step in reversed(preorder):
+        if isinstance(step, Application):
+            left, right = done.pop(), done.pop()
+            done.append(Derivation(left.weight * right.weight, None, (left, right), step.forward))
+        else:
+            done.append(Derivation(step[1], step[0]))
+    # In a fixed order, so that rounding cannot tell apart derivations from the same items.
+    weights = sorted(step[1] for step in preorder if not isinstance(step, Application))
+    return replace(done[0], weight=prod(weights))

@@ -3,25 +3,27 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
 from gramlet.runtime.data.examples import Cuts
 from gramlet.runtime.ir.categories import Category, accepts
-from gramlet.runtime.learners.ccg.lexicons.derivation import Derivation
-from gramlet.runtime.learners.ccg.lexicons.lexicon import Lexicon, category_of
-from gramlet.runtime.learners.ccg.lexicons.ranking import Join, heaviest
+from gramlet.runtime.learners.ccg.lexicons.derivation import Derivation, derivation_of
+from gramlet.runtime.learners.ccg.lexicons.lexicon import Item, Lexicon, category_of
 from gramlet.runtime.learners.ccg.signs.forest import Application, applications_among
 from gramlet.runtime.learners.ccg.weighing.weigher import Network, Parse, Weigher, Word
+
+POWER = 1 / 256  # the search runs on this power of each weight, so that no product underflows
 
 
 class Recognizer:
     def __init__(self, lexicon: Lexicon, start: Category) -> None:
         numbers: dict[Category, int] = {}
-        self._items: dict[tuple[int, str], list[Derivation]] = defaultdict(list)
+        self._items: dict[tuple[int, str], list[tuple[Item, float]]] = defaultdict(list)
         for item, weight in lexicon.items():
             number = numbers.setdefault(category_of(item.category), len(numbers))
-            self._items[number, item.form].append(Derivation(weight, item))
+            self._items[number, item.form].append((item, weight))
         self._network = _network(numbers, start)
 
     def count(self, words: Sequence[Sequence[str]], cuts: Sequence[Cuts] = ()) -> np.ndarray:
@@ -33,21 +35,13 @@ class Recognizer:
 
     def readings(self, letters: Sequence[str], count: int) -> list[Derivation]:
         """The heaviest ones."""
-        if not self.count([letters])[0]:
-            return []
-        spans = self._counter.constituents()
 
-        def joins(node: int, start: int, end: int) -> Iterator[Join]:
-            for left, right, forward in self._network.applications[node]:
-                for middle in range(start + 1, end):
-                    if (left, start, middle) in spans and (right, middle, end) in spans:
-                        yield (left, start, middle), (right, middle, end), forward
+        def leaves(node: int, start: int, end: int) -> Iterator[tuple[float, tuple[Item, float]]]:
+            for item, weight in self._items[node, "".join(letters[start:end])]:
+                yield weight**POWER, (item, weight)
 
-        def items(node: int, start: int, end: int) -> list[Derivation]:
-            return self._items.get((node, "".join(letters[start:end])), [])
-
-        roots = [(root, 0, len(letters)) for root in self._network.roots]
-        return heaviest(roots, lambda span: (items(*span), joins(*span)), count)
+        parses = self._loaded(self._ranker, [letters]).ranked(leaves)
+        return list(map(derivation_of, islice(parses, count)))
 
     @cached_property
     def _counter(self) -> Weigher:
@@ -55,7 +49,7 @@ class Recognizer:
 
     @cached_property
     def _ranker(self) -> Weigher:
-        return self._weigher({key: items[0].weight for key, items in self._items.items()})
+        return self._weigher({key: items[0][1] ** POWER for key, items in self._items.items()})
 
     def _weigher(self, weights: dict[tuple[int, str], float]) -> Weigher:
         weigher = Weigher([self._network], [0.0] * len(self._network.lexical))

@@ -7,79 +7,81 @@ import numpy as np
 from gramlet.runtime.engine.native.buffers import Buffer, Record, record, with_room, zeros
 from gramlet.runtime.engine.native.jit import entry, inline, kernel
 
-EDGE = record(parent="i4", letter="i4", prefix="i4")  # prefixes count from 1; 0 is none
+ARC = record(parent="i4", letter="i4", prefix="i4")  # prefixes count from 1; 0 is none
 
-_BUCKETS_PER_EDGE = 3
+_BUCKETS_PER_ARC = 3
 
 
 class Trie(NamedTuple):
-    edges: Buffer
-    weights: Buffer  # per prefix: its weight as an item, or 0
+    arcs: Buffer
+    weights: Buffer  # per prefix: its weight as a morpheme, or 0
     used: Buffer  # one number: the prefixes so far
 
     @classmethod
     def empty(cls) -> "Trie":
-        return cls(zeros(1, EDGE), zeros(1, "f8"), zeros(1, "i8"))
+        return cls(zeros(1, ARC), zeros(1, "f8"), zeros(1, "i8"))
 
     def with_room(self, more: int) -> "Trie":
-        needed = _BUCKETS_PER_EDGE * (int(self.used[0]) + more)
-        if needed < len(self.edges):
+        needed = _BUCKETS_PER_ARC * (int(self.used[0]) + more)
+        if needed < len(self.arcs):
             return self
-        edges = zeros(1 << needed.bit_length(), EDGE)
-        weights = with_room(self.weights, len(edges) // _BUCKETS_PER_EDGE + 1, len(self.weights))
-        _copy_edges(self, larger := Trie(edges, weights, self.used))
+        arcs = zeros(1 << needed.bit_length(), ARC)
+        weights = with_room(self.weights, len(arcs) // _BUCKETS_PER_ARC + 1, len(self.weights))
+        _copy_arcs(self, larger := Trie(arcs, weights, self.used))
         return larger
 
     def items(self, letters: list[str]) -> dict[tuple[int, str], float]:
         """The weight of each key and form."""
-        edges, weights = self.edges[self.edges["prefix"] > 0], self.weights[:].tolist()
+        arcs, weights = self.arcs[self.arcs["prefix"] > 0], self.weights[:].tolist()
         prefixes: dict[int, tuple[int, str]] = {}
-        for parent, letter, prefix in edges[np.argsort(edges["prefix"])].tolist():
+        for parent, letter, prefix in arcs[np.argsort(arcs["prefix"])].tolist():
             key, form = prefixes[parent] if parent > 0 else (~parent, "")
             prefixes[prefix] = key, form + letters[letter]
-        return {item: weights[prefix] for prefix, item in prefixes.items() if weights[prefix]}
+        return {
+            morpheme: weights[prefix] for prefix, morpheme in prefixes.items() if weights[prefix]
+        }
 
 
 @inline
 def has_room(trie: Trie, more: int) -> bool:
-    return _BUCKETS_PER_EDGE * (trie.used[0] + more) < trie.edges.size
+    return _BUCKETS_PER_ARC * (trie.used[0] + more) < trie.arcs.size
 
 
 @inline
-def edge_from(trie: Trie, parent: int, letter: int) -> Record:
-    """The edge for `letter` after the prefix `parent`, or the vacant bucket where it belongs."""
+def arc_from(trie: Trie, parent: int, letter: int) -> Record:
+    """The arc for `letter` after the prefix `parent`, or the vacant bucket where it belongs."""
     bucket = (np.int64(parent) * 0x2545F4914F6CDD1D + letter * 0x1E3779B97F4A7C15) >> 32
     while True:
-        edge = trie.edges[bucket & (trie.edges.size - 1)]
-        if edge.prefix == 0 or (edge.parent == parent and edge.letter == letter):
-            return edge
+        arc = trie.arcs[bucket & (trie.arcs.size - 1)]
+        if arc.prefix == 0 or (arc.parent == parent and arc.letter == letter):
+            return arc
         bucket += 1
 
 
 @kernel
-def item_of(trie: Trie, key: int, text: Buffer, start: int, end: int) -> int:
+def morpheme_of(trie: Trie, key: int, text: Buffer, start: int, end: int) -> int:
     """The prefix that is `text[start:end]`, which is added if it is new."""
     prefix = ~key
     for position in range(start, end):
-        edge = edge_from(trie, prefix, text[position])
-        if edge.prefix == 0:
+        arc = arc_from(trie, prefix, text[position])
+        if arc.prefix == 0:
             trie.used[0] += 1
-            edge.parent, edge.letter, edge.prefix = prefix, text[position], trie.used[0]
-        prefix = edge.prefix
+            arc.parent, arc.letter, arc.prefix = prefix, text[position], trie.used[0]
+        prefix = arc.prefix
     return prefix
 
 
 @entry
-def store_items(trie: Trie, keys: Buffer, text: Buffer, ends: Buffer, weights: Buffer) -> None:
+def store_morphemes(trie: Trie, keys: Buffer, text: Buffer, ends: Buffer, weights: Buffer) -> None:
     for number in range(keys.size):
-        item = item_of(trie, keys[number], text, ends[number], ends[number + 1])
-        trie.weights[item] = weights[number]
+        morpheme = morpheme_of(trie, keys[number], text, ends[number], ends[number + 1])
+        trie.weights[morpheme] = weights[number]
 
 
 @entry
-def _copy_edges(source: Trie, target: Trie) -> None:
-    for bucket in range(source.edges.size):
-        old = source.edges[bucket]
+def _copy_arcs(source: Trie, target: Trie) -> None:
+    for bucket in range(source.arcs.size):
+        old = source.arcs[bucket]
         if old.prefix:
-            new = edge_from(target, old.parent, old.letter)
+            new = arc_from(target, old.parent, old.letter)
             new.parent, new.letter, new.prefix = old.parent, old.letter, old.prefix

@@ -4,12 +4,12 @@ from gramlet.runtime.engine.counts import Counts
 from gramlet.runtime.engine.native.buffers import Buffer, Record, clear, prefetch
 from gramlet.runtime.engine.native.jit import entry, inline, kernel
 from gramlet.runtime.engine.native.random import shuffle
-from gramlet.runtime.engine.planning.program import Program
+from gramlet.runtime.engine.planning.hypergraph import Hypergraph
 from gramlet.runtime.engine.snapshot import Snapshot
 
 _BATCH = 4096  # nodes that are sorted together
-_MANY_STEPS = 20_000  # so many plans do not stay in the cache
-_LENGTHS = 64  # that the sort tells apart
+_MANY_STEPS = 20_000  # plans with more steps than this, in all, do not fit the processor's cache
+_LENGTHS = 64  # the sort treats all greater lengths as equal
 
 
 def queue_size(nodes: int) -> int:
@@ -19,7 +19,7 @@ def queue_size(nodes: int) -> int:
 
 @entry
 def queue_nodes(
-    program: Program, counts: Counts, random: Buffer, queue: Buffer, utterances: int, level: int
+    graph: Hypergraph, counts: Counts, random: Buffer, queue: Buffer, utterances: int, level: int
 ) -> int:
     """Queue the utterances (level 0) or the tables of one level. Returns how many.
 
@@ -33,7 +33,7 @@ def queue_nodes(
     for number in range(utterances, counts.use[0].nodes) if level else range(utterances):
         node = counts.nodes[number]
         queue[size] = number
-        slot = program.slots[program.symbols[node.symbol].slot]
+        slot = graph.slots[graph.symbols[node.symbol].slot]
         size += level == 0 or (node.customers > 1 and slot.level == level)
     if level:
         shuffle(queue, 0, size, random)
@@ -64,9 +64,10 @@ def _sort_by_length(counts: Counts, queue: Buffer, first: int, end: int, spare: 
 
 @inline
 def look_ahead(
-    program: Program, counts: Counts, snapshot: Snapshot, queue: Buffer, done: int, size: int
+    graph: Hypergraph, counts: Counts, snapshot: Snapshot, queue: Buffer, done: int, size: int
 ) -> None:
-    """The queue jumps about in memory, so fetch what the next nodes need, a link at a time."""
+    """The queue jumps about in memory, so prefetch what the next nodes need. Each stage reads
+    what the stage before it fetched, one node earlier."""
     prefetch(counts.nodes, queue[min(done + 5, size - 1)])
     soon, following = _ahead(counts, queue, done + 2, size), _ahead(counts, queue, done + 1, size)
     prefetch(counts.items, soon.first_item)
@@ -75,8 +76,8 @@ def look_ahead(
     prefetch(counts.text, soon.start + soon.length - 1)
     for back in range(1, 7):
         prefetch(counts.nodes, max(~counts.items[max(following.end_item - back, 0)], 0))
-    if program.steps.size > _MANY_STEPS:
-        _look_ahead_at_plans(program, counts, snapshot, queue, done, size)
+    if graph.steps.size > _MANY_STEPS:
+        _look_ahead_at_plans(graph, counts, snapshot, queue, done, size)
 
 
 @inline
@@ -86,21 +87,21 @@ def _ahead(counts: Counts, queue: Buffer, place: int, size: int) -> Record:
 
 @inline
 def _look_ahead_at_plans(
-    program: Program, counts: Counts, snapshot: Snapshot, queue: Buffer, done: int, size: int
+    graph: Hypergraph, counts: Counts, snapshot: Snapshot, queue: Buffer, done: int, size: int
 ) -> None:
-    prefetch(program.symbols, _ahead(counts, queue, done + 4, size).symbol)
-    plan = program.symbols[_ahead(counts, queue, done + 3, size).symbol]
+    prefetch(graph.symbols, _ahead(counts, queue, done + 4, size).symbol)
+    plan = graph.symbols[_ahead(counts, queue, done + 3, size).symbol]
     for index in range(plan.first_step, plan.end_step, 4):
-        prefetch(program.steps, index)
-    plan = program.symbols[_ahead(counts, queue, done + 2, size).symbol]
+        prefetch(graph.steps, index)
+    plan = graph.symbols[_ahead(counts, queue, done + 2, size).symbol]
     for index in range(plan.first_step, plan.end_step):
-        prefetch(program.slots, program.steps[index].slot)
-        prefetch(snapshot.chart.places, program.steps[index].slot)
-        prefetch(snapshot.shares, program.steps[index].slot)
-    plan = program.symbols[_ahead(counts, queue, done + 1, size).symbol]
+        prefetch(graph.slots, graph.steps[index].slot)
+        prefetch(snapshot.chart.regions, graph.steps[index].slot)
+        prefetch(snapshot.shares, graph.steps[index].slot)
+    plan = graph.symbols[_ahead(counts, queue, done + 1, size).symbol]
     for index in range(plan.first_step, plan.end_step):
-        slot = program.slots[program.steps[index].slot]
-        prefetch(program.terms, slot.first_term)
-        prefetch(snapshot.chart.weights, slot.first_term)
+        slot = graph.slots[graph.steps[index].slot]
+        prefetch(graph.edges, slot.first_edge)
+        prefetch(snapshot.chart.weights, slot.first_edge)
         prefetch(counts.urns, slot.urn)
-        prefetch(counts.catalogues, slot.catalogue)
+        prefetch(counts.namespaces, slot.namespace)
