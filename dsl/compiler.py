@@ -7,13 +7,13 @@ from gramlet.dsl.diagnostics import Diagnostic, Report, Source
 from gramlet.dsl.passes import checks, committees, declarations, rules
 from gramlet.dsl.passes.adaptors import collect_adaptors
 from gramlet.dsl.passes.classes import absorb_classes, resolve_classes
-from gramlet.dsl.passes.declarations import Example
+from gramlet.dsl.passes.declarations import InlineTest
 from gramlet.dsl.passes.draft import Draft
 from gramlet.dsl.passes.expand import Expander
 from gramlet.dsl.passes.imports import Files, Reader
-from gramlet.dsl.passes.names import Names
-from gramlet.dsl.passes.program import Program, unroll
 from gramlet.dsl.passes.settings import Settings, unknown_setting
+from gramlet.dsl.passes.undefined import Names
+from gramlet.dsl.passes.unrolling import Unrolled, unroll
 from gramlet.dsl.passes.values import Scope
 from gramlet.dsl.syntax import nodes
 from gramlet.runtime.ir.grammar import Grammar
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 class Compilation:
     grammar: "Grammar | Inventory"
     warnings: list[Diagnostic] = field(default_factory=list)
-    examples: list[Example] = field(default_factory=list)
+    examples: list[InlineTest] = field(default_factory=list)
 
 
 @nodes.collector_paused()
@@ -42,47 +42,47 @@ def compile_source(
     if first.is_inventory:
         return _compile_inventory(first)
     labels = committees.labels(first)
-    programs = [first, *(unroll(files, settings, report, seat) for seat in range(1, len(labels)))]
-    grammar = committees.assemble([build_grammar(member) for member in programs], labels, first)
-    examples = declarations.examples_of(programs)
+    seated = [first, *(unroll(files, settings, report, seat) for seat in range(1, len(labels)))]
+    grammar = committees.assemble([build_grammar(member) for member in seated], labels, first)
+    examples = declarations.examples_of(seated)
     report.raise_errors()
     return Compilation(grammar, report.diagnostics, examples)
 
 
-def build_grammar(program: Program, root: tuple[nodes.Rule, Scope] | None = None) -> Grammar:
+def build_grammar(unrolled: Unrolled, root: tuple[nodes.Rule, Scope] | None = None) -> Grammar:
     """The grammar, which means nothing if the report has failed. `root` is an added start rule."""
-    report, draft = program.report, Draft()
-    expander, names = Expander(draft, report), Names(draft, program)
-    written = rules.in_force(program, root)
-    failed = rules.expand(written, draft, expander, program)
-    start = root[0].parent.text if root else rules.start_symbol(written, names, program)
+    report, draft = unrolled.report, Draft()
+    expander, names = Expander(draft, report), Names(draft, unrolled)
+    written = rules.in_force(unrolled, root)
+    failed = rules.expand(written, draft, expander, unrolled)
+    start = root[0].parent.text if root else rules.start_symbol(written, names, unrolled)
     draft.adaptors = collect_adaptors(written, report)
     resolve_classes(draft, expander.classes, report)
     used = rules.reached(draft, expander, [start])
     names.check_uses(expander.uses, used)
-    rules.freeze(draft, expander, names, program)
-    segments = rules.segments(used, start, names, program)
-    rules.warn_unused(draft, expander, start, failed, names, program)
+    rules.freeze(draft, expander, names, unrolled)
+    segments = rules.segments(used, start, names, unrolled)
+    rules.warn_unused(draft, expander, start, failed, names, unrolled)
     spared = {*failed, *filter(names.was_given_up, draft.defined)}
     checks.drop_empty_symbols(draft, start, spared, report)
-    roots = [start, *draft.defined_in(program.source)]
+    roots = [start, *draft.defined_in(unrolled.source)]
     checks.check_cycles(draft, roots, report)
     checks.check_productive(draft, roots, spared, report)
     absorb_classes(draft, start)
-    grammar = replace(draft.grammar(start, segments), given=program.given)
-    grammar = declarations.with_units(grammar, program)
-    return declarations.with_threshold(grammar, program)
+    grammar = replace(draft.grammar(start, segments), given=unrolled.given)
+    grammar = declarations.with_units(grammar, unrolled)
+    return declarations.with_threshold(grammar, unrolled)
 
 
-def _compile_inventory(program: Program) -> Compilation:
+def _compile_inventory(unrolled: Unrolled) -> Compilation:
     from gramlet.dsl.ccg.inventory import build_inventory, spelling_rule
 
-    spelling = build_grammar(program, spelling_rule(program))
-    inventory = build_inventory(program, spelling)
-    examples = declarations.examples_of([program])
-    program.report.raise_errors()
+    spelling = build_grammar(unrolled, spelling_rule(unrolled))
+    inventory = build_inventory(unrolled, spelling)
+    examples = declarations.examples_of([unrolled])
+    unrolled.report.raise_errors()
     assert inventory is not None
-    return Compilation(inventory, program.report.diagnostics, examples)
+    return Compilation(inventory, unrolled.report.diagnostics, examples)
 
 
 def _compile_lt(source: Source, settings: Settings, report: Report) -> Compilation:

@@ -140,14 +140,14 @@ class GrammarError(GramletError):
         return str(self)
 
 
-class Problem(Exception):
+class Fault(Exception):
     """Gives up on one statement. `with report:` records it and goes on."""
 
     def __init__(self, span: Span, message: str, help: str) -> None:
         self.diagnostic = Diagnostic("error", span, message, help)
 
 
-class AlreadyReported(Problem):
+class AlreadyReported(Fault):
     """Gives up on a statement because of an error elsewhere."""
 
     def __init__(self) -> None:
@@ -195,9 +195,9 @@ class Report:
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> bool:
-        if isinstance(error, Problem):
+        if isinstance(error, Fault):
             self.add(error.diagnostic)
-        return isinstance(error, Problem)
+        return isinstance(error, Fault)
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

@@ -3,8 +3,8 @@
 import unicodedata
 
 from gramlet.dsl.ccg.transparency import Function, SemanticType, TermChecker
-from gramlet.dsl.diagnostics import Problem, Span
-from gramlet.dsl.passes.program import Program
+from gramlet.dsl.diagnostics import Fault, Span
+from gramlet.dsl.passes.unrolling import Unrolled
 from gramlet.dsl.passes.values import Scope
 from gramlet.dsl.syntax import nodes
 from gramlet.runtime.ir.categories import Atom, Category, Functor
@@ -13,17 +13,17 @@ from gramlet.runtime.ir.terms import CONSTANT
 
 
 class Signs:
-    """Knows the atoms of a program, and so which of its categories and signs are well formed."""
+    """Knows the atoms of an inventory, and so which of its categories and signs are well formed."""
 
-    def __init__(self, program: Program) -> None:
-        self._program = program
+    def __init__(self, unrolled: Unrolled) -> None:
+        self._program = unrolled
         self.atoms: dict[str, SemanticType] = {}
-        for atom, scope in program.each(nodes.Atom):
-            with program.report:
+        for atom, scope in unrolled.each(nodes.Atom):
+            with unrolled.report:
                 name, meaning = scope.symbol(atom.name), _semantic_type(atom.semantic_type)
                 if self.atoms.setdefault(name, meaning) != meaning:
                     message = f"the atom `{name}` already has the semantic type {self.atoms[name]}"
-                    raise Problem(atom.span, message, "an atom has one type; keep one declaration")
+                    raise Fault(atom.span, message, "an atom has one type; keep one declaration")
 
     def category(self, node: nodes.Category, scope: Scope) -> Category:
         if isinstance(node, nodes.Functor):
@@ -35,7 +35,7 @@ class Signs:
         if name not in self.atoms:
             guess = self._program.report.did_you_mean(name, self.atoms)
             help = guess or f"declare it with its semantic type, as in `atom {name} : e`"
-            raise Problem(node.name.span, f"the atom `{name}` is not declared", help)
+            raise Fault(node.name.span, f"the atom `{name}` is not declared", help)
         return Atom(name, _name(node.feature, scope) if node.feature else None)
 
     def sign(self, statement: nodes.LexicalType | nodes.Entry, scope: Scope) -> Sign:
@@ -47,7 +47,7 @@ class Signs:
 def constant(text: str, span: Span) -> str:
     if not CONSTANT.fullmatch(text):
         help = "a constant has no spaces, commas, brackets or backslashes"
-        raise Problem(span, f'"{text}" cannot be a constant', help)
+        raise Fault(span, f'"{text}" cannot be a constant', help)
     return unicodedata.normalize("NFC", text)
 
 

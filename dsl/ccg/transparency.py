@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from gramlet.dsl.diagnostics import Problem
+from gramlet.dsl.diagnostics import Fault
 from gramlet.dsl.syntax import nodes
 from gramlet.runtime.ir.categories import Atom, Category, Functor
 from gramlet.runtime.ir.terms import Term
@@ -53,11 +53,11 @@ class TermChecker:
         for number, (variable, argument) in enumerate(zip(variables, arguments, strict=True)):
             if variable.text in self._variables:
                 message = f"the variable `{variable.text}` is bound twice"
-                raise Problem(variable.span, message, "give each argument a name of its own")
+                raise Fault(variable.span, message, "give each argument a name of its own")
             self._variables[variable.text] = number, semantic_type(argument, self._atoms)
         checked = self._body(body, semantic_type(result, self._atoms))
         if unused := [variable for variable in variables if variable.text not in self._used]:
-            raise Problem(
+            raise Fault(
                 unused[0].span,
                 f"the variable `{unused[0].text}` is never used, so its argument's meaning is lost",
                 "type transparency asks that every argument of the category enter the logical form",
@@ -67,7 +67,7 @@ class TermChecker:
     def _body(self, term: nodes.Term, wanted: SemanticType | None) -> Term:
         head, arguments = _spine(term)
         if isinstance(head, nodes.Lambda):
-            raise Problem(
+            raise Fault(
                 head.span,
                 "a lambda can stand only at the front of a logical form",
                 "bind every variable there, as in `\\p x. f(p(x))`",
@@ -79,7 +79,7 @@ class TermChecker:
         found, checked = whole, []
         for argument in arguments:
             if not isinstance(found, Function):
-                raise Problem(
+                raise Fault(
                     argument.span,
                     f"`{head.text}` has the semantic type {whole}, so it cannot take this argument",
                     "by type transparency, a variable has the type of the category's argument",
@@ -87,7 +87,7 @@ class TermChecker:
             checked.append(self._body(argument, found.argument))
             found = found.result
         if wanted not in (None, found):
-            raise Problem(
+            raise Fault(
                 term.span,
                 f"this has the semantic type {found}, where the category calls for {wanted}",
                 "by type transparency, the variables take the category's arguments, last one first",
@@ -120,17 +120,17 @@ def _arguments(category: Category) -> tuple[list[Category], Atom]:
     return arguments, category
 
 
-def _wrong_arity(category: Category, term: nodes.Term, variables: int, arguments: int) -> Problem:
+def _wrong_arity(category: Category, term: nodes.Term, variables: int, arguments: int) -> Fault:
     if not arguments:
         message = f"`{category}` takes no argument, but its logical form is a function"
-        return Problem(term.span, message, f"{_WHY}; drop the lambda, or give the category a slash")
+        return Fault(term.span, message, f"{_WHY}; drop the lambda, or give the category a slash")
     names = "xyz"[:arguments] if arguments <= 3 else [f"x{n + 1}" for n in range(arguments)]
     predicate = re.sub(r"^(\\[^.]*\.\s*)*|\(.*", "", term.span.text) or "f"
     mended = f"\\{' '.join(names)}. {predicate}({', '.join(names)})"
     meaning = (
         f"a {variables}-place predicate" if variables else "no predicate: it takes no argument"
     )
-    return Problem(
+    return Fault(
         term.span,
         f"`{category}` is a {arguments}-place functor, but its logical form is {meaning}",
         f"{_WHY}, as in `{mended}`",

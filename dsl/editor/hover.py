@@ -16,7 +16,7 @@ def describe(index: Index, mention: Mention) -> str:
         lines = _expanded(index, [str(meaning) for meaning in mention.meanings[:_MOST_LINES]])
     elif mention.kind == "param":
         name = str(mention.meanings[0])
-        value = index.program.scope.params.values.get(name)
+        value = index.unrolled.scope.params.values.get(name)
         lines = [] if value is None else [f"param {name} = {_shown(value)}"]
     else:
         lines = [span.source.line(span.line - 1).strip() for span in index.definitions(mention)]
@@ -35,7 +35,7 @@ def _expanded(index: Index, symbols: list[str]) -> list[str]:
     alternatives = tuple(nodes.Alternative((nodes.Name(symbol),)) for symbol in symbols)
     root = nodes.Rule(nodes.Name(" "), alternatives)  # so that unreachable symbols show too
     try:
-        grammar = build_grammar(index.program, (root, index.program.scope))
+        grammar = build_grammar(index.unrolled, (root, index.unrolled.scope))
     except GrammarError:
         return []
     shown = _with_hidden(grammar, set(symbols))

@@ -8,7 +8,7 @@ from typing import Literal
 import regex
 
 from gramlet.dsl.diagnostics import Report, Span
-from gramlet.dsl.passes.program import Program
+from gramlet.dsl.passes.unrolling import Unrolled
 from gramlet.dsl.syntax import nodes
 from gramlet.dsl.syntax.tokens import INDEX
 
@@ -26,19 +26,19 @@ class Mention:
 
 
 class Index:
-    def __init__(self, program: Program) -> None:
-        self.program = program
-        self._filled = _filled_names(program)
+    def __init__(self, unrolled: Unrolled) -> None:
+        self.unrolled = unrolled
+        self._filled = _filled_names(unrolled)
         self.mentions = [
             mention
-            for statements in program.files.statements.values()
+            for statements in unrolled.files.statements.values()
             for statement in statements
             for mention in self._in_node(statement, {}, None)
         ]
 
     def at(self, offset: int) -> Mention | None:
         """The innermost mention there: the `n` of `Colloc<n>` before the whole."""
-        spans = (m for m in self.mentions if m.span.source is self.program.source)
+        spans = (m for m in self.mentions if m.span.source is self.unrolled.source)
         around = [mention for mention in spans if mention.span.start <= offset <= mention.span.end]
         return min(around, key=lambda mention: len(mention.span.text), default=None)
 
@@ -83,7 +83,7 @@ class Index:
             case nodes.Atom(name):
                 yield Mention("atom", name.span, True, [name.text])
             case nodes.AtomicCategory(name, feature):
-                kind: Kind = "atom" if self.program.is_inventory else "symbol"
+                kind: Kind = "atom" if self.unrolled.is_inventory else "symbol"
                 yield from self._in_name(name, variables, kind)
                 yield from self._in_term(feature, variables)
             case nodes.LexicalType() | nodes.Entry():
@@ -92,7 +92,7 @@ class Index:
                     [getattr(node, "form", None), node.category, limits], variables, None
                 )
                 yield from self._in_term(node.term, variables)
-            case nodes.Example(_, text, meaning):
+            case nodes.TestLine(_, text, meaning):
                 yield from self._in_node(text, variables, None)
                 yield from self._in_term(meaning, variables)
             case nodes.Syllables(options):
@@ -130,16 +130,16 @@ class Index:
     def _value(self, name: str, span: Span, variables: Variables) -> Mention | None:
         if name in variables:
             return Mention("variable", span, False, [variables[name]])
-        if name in self.program.scope.params.definitions:
+        if name in self.unrolled.scope.params.definitions:
             return Mention("param", span, False, [name])
         return None
 
 
-def _filled_names(program: Program) -> dict[Span, dict[str, None]]:
+def _filled_names(unrolled: Unrolled) -> dict[Span, dict[str, None]]:
     """All that each name with an index comes to."""
     found: dict[Span, dict[str, None]] = defaultdict(dict)
     ignored = Report()
-    for statement, scope in program.statements:
+    for statement, scope in unrolled.statements:
         for node in nodes.walk(statement) if "<" in statement.span.text else ():
             if isinstance(node, nodes.Name) and "<" in node.text:
                 with ignored:

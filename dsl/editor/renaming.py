@@ -11,12 +11,16 @@ from gramlet.runtime.ir.errors import GramletError
 
 def renamed_parts(index: Index, mention: Mention) -> dict[Span, Span]:
     """For each name to change, the part of it that does. In a family that is the common stem."""
-    if index.program.broken or not index.program.files.complete:
+    if index.unrolled.broken or not index.unrolled.files.complete:
         raise GramletError("mend the syntax errors and imports first")
     mentions = _family(index, mention)
     for other in mentions:
         path = other.span.source.path
-        if other.span.source is not index.program.source and path and path.parent == library.FOLDER:
+        if (
+            other.span.source is not index.unrolled.source
+            and path
+            and path.parent == library.FOLDER
+        ):
             raise GramletError(f"the library's {path.name} uses this name")
     if all("<" not in other.span.text for other in mentions):
         return {other.span: other.span for other in mentions}

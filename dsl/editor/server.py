@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from gramlet.dsl.editor import renaming
 from gramlet.dsl.editor.hover import describe
 from gramlet.dsl.editor.index import Index, Kind, Mention
 from gramlet.dsl.passes.imports import Files
-from gramlet.dsl.passes.program import unroll
+from gramlet.dsl.passes.unrolling import unroll
 from gramlet.dsl.syntax.formatter import format_source
 from gramlet.dsl.syntax.tokens import RESERVED, STATEMENT_KEYWORDS
 from gramlet.runtime.ir import named_classes
@@ -81,7 +82,7 @@ class Server(LanguageServer):
 
     def mention(self, place: Place) -> tuple[Index, Mention | None]:
         index = self.index(place.text_document.uri)
-        return index, index.at(self.offset(index.program.source, place.position))
+        return index, index.at(self.offset(index.unrolled.source, place.position))
 
     def diagnostic(self, found: Diagnostic, source: Source) -> types.Diagnostic:
         """One from an imported file is shown on the first `import`, with a link."""
@@ -130,9 +131,9 @@ def hover(server: Server, place: Place) -> types.Hover | None:
 def definition(server: Server, place: Place) -> list[types.Location]:
     index, mention = server.mention(place)
     spans = index.definitions(mention) if mention else []
-    offset = server.offset(index.program.source, place.position)
-    for span, target in index.program.files.links.items():
-        if span.source is index.program.source and span.start <= offset <= span.end:
+    offset = server.offset(index.unrolled.source, place.position)
+    for span, target in index.unrolled.files.links.items():
+        if span.source is index.unrolled.source and span.start <= offset <= span.end:
             spans = [Span(target, 0, 0)]
     return list(map(server.location, spans))
 
@@ -172,7 +173,7 @@ def _refusal(error: GramletError) -> JsonRpcException:
 
 def complete(server: Server, place: Place) -> list[types.CompletionItem]:
     index = server.index(place.text_document.uri)
-    source = index.program.source
+    source = index.unrolled.source
     offset = server.offset(source, place.position)
     before = source.text[offset - source.position(offset)[1] : offset]
     if re.fullmatch(r'\s*import\s+"[^"]*', before):
@@ -201,7 +202,8 @@ def format_document(server: Server, params: types.DocumentFormattingParams) -> l
     return [] if text == source.text else [types.TextEdit(whole, text)]
 
 
-def create_server(version: str) -> Server:
+def serve(version: str) -> int:
+    """The exit status that the protocol asks for: 0 only if `shutdown` came first."""
     server = Server("gramlet", version, text_document_sync_kind=types.TextDocumentSyncKind.Full)
     handlers: dict[str, Callable[..., object]] = {
         types.TEXT_DOCUMENT_DID_OPEN: publish,
@@ -217,4 +219,8 @@ def create_server(version: str) -> Server:
     }
     for method, handler in handlers.items():
         server.feature(method)(handler)
-    return server
+    shutdowns: list[object] = []
+    server.feature(types.SHUTDOWN)(lambda params: shutdowns.append(params))
+    with open(sys.stdout.fileno(), "wb", closefd=False) as replies:  # pygls closes its stream
+        server.start_io(stdout=replies)
+    return 0 if shutdowns else 1

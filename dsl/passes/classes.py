@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from gramlet.dsl.diagnostics import Problem, Report, Span
+from gramlet.dsl.diagnostics import Fault, Report, Span
 from gramlet.dsl.passes.draft import Draft
 from gramlet.dsl.passes.expand import ClassExpression, Operand
 from gramlet.runtime.ir.grammar import Unit, UnitClass
@@ -43,7 +43,7 @@ def _class(
             return UnitClass((operand,))
         if operand not in resolved and draft.rules.get(operand):
             help = f"each alternative of `{operand}` must be one literal, class or such symbol"
-            raise Problem(span, f"`{operand}` is not a class of single units", help)
+            raise Fault(span, f"`{operand}` is not a class of single units", help)
         return resolved.get(operand, UnitClass(()))
 
     members, excluded = expression
@@ -51,7 +51,7 @@ def _class(
     if excluded:
         found = UnitClass(found.members, (*found.excluded, _union([units(e) for e in excluded])))
     if _size(found) > MOST_PARTS:
-        raise Problem(span, f"this class has more than {MOST_PARTS} parts", "list its units")
+        raise Fault(span, f"this class has more than {MOST_PARTS} parts", "list its units")
     return found
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple, TypeVar, get_args
 
-from gramlet.dsl.diagnostics import Problem, Span
-from gramlet.dsl.passes.program import Program
+from gramlet.dsl.diagnostics import Fault, Span
+from gramlet.dsl.passes.unrolling import Unrolled
 from gramlet.dsl.passes.values import Scope
 from gramlet.dsl.syntax import nodes
 from gramlet.runtime.ir.grammar import Grammar
@@ -14,7 +14,7 @@ from gramlet.runtime.ir.units import UnitKind
 Once = TypeVar("Once", nodes.Start, nodes.Units, nodes.Edges, nodes.Threshold)
 
 
-class Example(NamedTuple):
+class InlineTest(NamedTuple):
     """A `test` statement."""
 
     accepts: bool
@@ -24,46 +24,46 @@ class Example(NamedTuple):
     seats: tuple[int, ...] = (0,)  # the members of a committee that it is for
 
 
-def declared_start(program: Program) -> tuple[str, Span] | None:
-    with program.report:
-        for statement, scope in _last(program, nodes.Start):
+def declared_start(unrolled: Unrolled) -> tuple[str, Span] | None:
+    with unrolled.report:
+        for statement, scope in _last(unrolled, nodes.Start):
             category = statement.category
             if not isinstance(category, nodes.AtomicCategory) or category.feature:
                 help = "name one symbol; categories belong in files with `atom` and `type`"
-                raise Problem(category.span, "the start of a grammar is a symbol", help)
+                raise Fault(category.span, "the start of a grammar is a symbol", help)
             return scope.symbol(category.name), category.span
     return None
 
 
-def with_units(grammar: Grammar, program: Program) -> Grammar:
+def with_units(grammar: Grammar, unrolled: Unrolled) -> Grammar:
     """The grammar with its kind of units, its marks and its edges."""
     marks: list[str] = []
-    for statement, scope in program.each(nodes.Marks):
+    for statement, scope in unrolled.each(nodes.Marks):
         for value in statement.values:
-            with program.report:
+            with unrolled.report:
                 marks += [_mark(text, value) for text in scope.texts(value)]
-    for edges, scope in _last(program, nodes.Edges):
-        with program.report:
+    for edges, scope in _last(unrolled, nodes.Edges):
+        with unrolled.report:
             left, right = (_mark(scope.text(node), node) for node in (edges.left, edges.right))
             grammar = replace(grammar, edges=(left, right))
             marks += [left, right]
-            _check_edges_are_used(grammar, edges, program)
-    for units, _ in _last(program, nodes.Units):
+            _check_edges_are_used(grammar, edges, unrolled)
+    for units, _ in _last(unrolled, nodes.Units):
         if units.kind.text in get_args(UnitKind):
             grammar = replace(grammar, units=units.kind.text)  # type: ignore[arg-type]
         else:
             help = "write `units characters` or `units tokens`"
-            program.report.error(units.kind.span, f"unknown units `{units.kind.text}`", help)
+            unrolled.report.error(units.kind.span, f"unknown units `{units.kind.text}`", help)
     return replace(grammar, marks=tuple(dict.fromkeys(marks)))
 
 
-def with_threshold(grammar: Grammar, program: Program) -> Grammar:
-    with program.report:
-        for statement, scope in _last(program, nodes.Threshold):
+def with_threshold(grammar: Grammar, unrolled: Unrolled) -> Grammar:
+    with unrolled.report:
+        for statement, scope in _last(unrolled, nodes.Threshold):
             threshold = float(scope.number(statement.value))
             if not 0 <= threshold < 1:
                 help = "it is the share of samples that a cut must exceed: at least 0 and under 1"
-                raise Problem(statement.value.span, "this threshold is out of range", help)
+                raise Fault(statement.value.span, "this threshold is out of range", help)
             return replace(grammar, threshold=threshold)
     return grammar
 
@@ -71,53 +71,53 @@ def with_threshold(grammar: Grammar, program: Program) -> Grammar:
 def _mark(text: str, node: nodes.Node) -> str:
     if text.split() != [text]:
         message = f'the mark "{text}" is empty or has a space in it'
-        raise Problem(node.span, message, 'write each mark by itself: "*", "|"')
+        raise Fault(node.span, message, 'write each mark by itself: "*", "|"')
     return text
 
 
-def _check_edges_are_used(grammar: Grammar, edges: nodes.Edges, program: Program) -> None:
+def _check_edges_are_used(grammar: Grammar, edges: nodes.Edges, unrolled: Unrolled) -> None:
     left, right = grammar.edges or ("", "")
     literals = grammar.literals()
     for mark, node in ((left, edges.left), (right, edges.right)):
-        if not program.report.failed and not any(mark in literal.text for literal in literals):
+        if not unrolled.report.failed and not any(mark in literal.text for literal in literals):
             help = f'every utterance has them, so write {grammar.start} -> "{left}" ... "{right}"'
-            raise Problem(node.span, f'no rule derives the edge "{mark}"', help)
+            raise Fault(node.span, f'no rule derives the edge "{mark}"', help)
 
 
-def examples_of(members: list[Program]) -> list[Example]:
+def examples_of(members: list[Unrolled]) -> list[InlineTest]:
     """Each `test` once, with the members for which it is in force."""
-    found: dict[tuple[Span, str], Example] = {}
-    for seat, program in enumerate(members):
-        for example in _examples(program):
+    found: dict[tuple[Span, str], InlineTest] = {}
+    for seat, unrolled in enumerate(members):
+        for example in _examples(unrolled):
             earlier = found.get((example.span, example.text))
             seats = tuple({*(earlier.seats if earlier else ()), seat})
             found[example.span, example.text] = example._replace(seats=seats)
     return list(found.values())
 
 
-def _examples(program: Program) -> list[Example]:
+def _examples(unrolled: Unrolled) -> list[InlineTest]:
     found = []
-    for example, scope in program.each(nodes.Example):
-        with program.report:
+    for example, scope in unrolled.each(nodes.TestLine):
+        with unrolled.report:
             verdict = example.verdict
             if verdict.text not in ("accepts", "rejects"):
                 help = "write `test accepts` or `test rejects`"
-                raise Problem(verdict.span, f"unknown test `{verdict.text}`", help)
-            if example.meaning and not program.is_inventory:
+                raise Fault(verdict.span, f"unknown test `{verdict.text}`", help)
+            if example.meaning and not unrolled.is_inventory:
                 help = "remove it; only a CCG inventory has logical forms"
-                raise Problem(example.meaning.span, "this test has a logical form", help)
+                raise Fault(example.meaning.span, "this test has a logical form", help)
             for text in scope.texts(example.text):
                 found.append(
-                    Example(verdict.text == "accepts", text, example.span, example.meaning)
+                    InlineTest(verdict.text == "accepts", text, example.span, example.meaning)
                 )
     return found
 
 
-def _last(program: Program, kind: type[Once]) -> list[tuple[Once, Scope]]:
+def _last(unrolled: Unrolled, kind: type[Once]) -> list[tuple[Once, Scope]]:
     """The statement in force, if any. A file may replace an import's, but not its own."""
-    statements = program.each(kind)
+    statements = unrolled.each(kind)
     for (earlier, _), (later, _) in pairwise(statements):
         if earlier.span.source is later.span.source and (earlier != later or earlier is later):
             help = f"it is already declared on line {earlier.span.line}; keep one"
-            program.report.error(later.span, f"a second `{kind.__name__.lower()}`", help)
+            unrolled.report.error(later.span, f"a second `{kind.__name__.lower()}`", help)
     return statements[-1:]

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from gramlet.dsl.diagnostics import Problem, Report, Span
+from gramlet.dsl.diagnostics import Fault, Report, Span
 from gramlet.dsl.passes.draft import Children, Draft
 from gramlet.dsl.passes.values import Scope, as_text
 from gramlet.dsl.syntax import nodes
@@ -22,7 +22,7 @@ Ways = list[tuple[Children, float]]  # what an expression can stand for, with we
 _NOTHING: Ways = [((), 1.0)]
 
 
-class TooLarge(Problem):
+class TooLarge(Fault):
     """The grammar as a whole is past its limit, so no further rule is worth expanding."""
 
 
@@ -53,7 +53,7 @@ class Expander:
         ways = [(children, weight * factor) for children, weight in ways]
         if not all(LIGHTEST <= weight <= HEAVIEST for _, weight in ways):
             message = f"the weight {show_number(factor)} is out of range"
-            raise Problem(node.weight.span, message, "a weight is positive: from 1e-100 to 1e100")
+            raise Fault(node.weight.span, message, "a weight is positive: from 1e-100 to 1e100")
         return ways
 
     def item(self, node: nodes.Item, scope: Scope) -> Ways:
@@ -104,7 +104,7 @@ class Expander:
         most = least if node.most is None else scope.integer(node.most)
         if not 0 <= least <= most:
             help = "in `{m,n}`, 0 <= m <= n"
-            raise Problem(node.span, f"cannot repeat from {least} to {most} times", help)
+            raise Fault(node.span, f"cannot repeat from {least} to {most} times", help)
         if most > LONGEST_RULE:
             raise _too_long(node)
         ways = self._operand(node.item, scope)
@@ -143,7 +143,7 @@ class Expander:
     def _one_or_more(self, ways: Ways, node: nodes.Node) -> Ways:
         if any(not children for children, _ in ways):
             help = "make the repeated part non-empty; `X*` repeats X or leaves it out"
-            raise Problem(node.span, "this repeats something that can be empty", help)
+            raise Fault(node.span, "this repeats something that can be empty", help)
         key = frozenset(merged(ways).items())
         if key not in self._helpers:
             self._spend(sum(8 + 2 * len(children) for children, _ in ways), node)
@@ -212,11 +212,11 @@ def _union(parts: Iterable[Ways], node: nodes.Node) -> Ways:
     return found
 
 
-def _too_many(node: nodes.Node) -> Problem:
+def _too_many(node: nodes.Node) -> Fault:
     message = f"this multiplies out to more than {MOST_ALTERNATIVES:,} alternatives"
-    return Problem(node.span, message, "move a part of it into a named symbol: `Part -> A | B`")
+    return Fault(node.span, message, "move a part of it into a named symbol: `Part -> A | B`")
 
 
-def _too_long(node: nodes.Node) -> Problem:
+def _too_long(node: nodes.Node) -> Fault:
     message = f"this makes a rule of more than {LONGEST_RULE:,} symbols"
-    return Problem(node.span, message, "use `+`, or move a part of it into a named symbol")
+    return Fault(node.span, message, "use `+`, or move a part of it into a named symbol")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gramlet.dsl import library
-from gramlet.dsl.diagnostics import Problem, Report, Source, Span
+from gramlet.dsl.diagnostics import Fault, Report, Source, Span
 from gramlet.dsl.syntax import nodes
 from gramlet.dsl.syntax.mistakes import DEEPEST
 from gramlet.dsl.syntax.parser import parse
@@ -49,13 +49,13 @@ class Files:
                 Path(link.name).name for link in [*chain[chain.index(known) :], known]
             )
             help = "move what the files share into a third file"
-            raise Problem(file.span, f"import cycle: {cycle}", help)
+            raise Fault(file.span, f"import cycle: {cycle}", help)
         if len(chain) > DEEPEST:
-            raise Problem(file.span, f"imports nest more than {DEEPEST} deep", "merge some files")
+            raise Fault(file.span, f"imports nest more than {DEEPEST} deep", "merge some files")
         try:
             source = known or self._read(path)
         except (GramletError, OSError) as error:
-            raise Problem(file.span, f"cannot import this: {error}", "mend that file") from None
+            raise Fault(file.span, f"cannot import this: {error}", "mend that file") from None
         self.complete, self.links[file.span] = complete, source
         if not known:
             self._load([*chain, source])
@@ -67,7 +67,7 @@ def locate(file: nodes.String, report: Report) -> Path:
     folder = importer.parent if importer else Path()
     if file.text.endswith((".lt", ".npz")):
         help = f"convert it first: gramlet compile {file.text} --emit ag"
-        raise Problem(file.span, "only .ag files can be imported", help)
+        raise Fault(file.span, "only .ag files can be imported", help)
     beside = [folder / file.text, folder / f"{file.text}.ag"]
     found = [path for path in [*beside, library.find(file.text)] if path and os.path.isfile(path)]
     if found:
@@ -77,4 +77,4 @@ def locate(file: nodes.String, report: Report) -> Path:
         *(f"{n}.ag" for n in library.names()),
     ]
     help = report.did_you_mean(file.text, known) or "imports lie beside this file or in the library"
-    raise Problem(file.span, f"cannot find `{file.text}`", help)
+    raise Fault(file.span, f"cannot find `{file.text}`", help)

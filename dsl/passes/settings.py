@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from pathlib import Path
 
-from gramlet.dsl.diagnostics import NOWHERE, Problem, Report, Source
+from gramlet.dsl.diagnostics import NOWHERE, Fault, Report, Source
 from gramlet.dsl.passes.lists import read_list
 from gramlet.dsl.passes.values import Params, Scalar, Scope, Value, as_text
 from gramlet.dsl.syntax import nodes
@@ -50,13 +50,13 @@ def _check_member(name: str, value: Value, params: Params) -> None:
         seats = dict.fromkeys(params.seats(committee))
         if value not in seats:
             help = f"its members are {', '.join(map(as_text, seats))}"
-            raise Problem(NOWHERE, f"--set {name}: the committee has no such member", help)
+            raise Fault(NOWHERE, f"--set {name}: the committee has no such member", help)
 
 
-def unknown_setting(name: str, known: Iterable[str], report: Report) -> Problem:
+def unknown_setting(name: str, known: Iterable[str], report: Report) -> Fault:
     listed = f"its params are {', '.join(known)}" if known else "it has no params"
     help = report.did_you_mean(name, known) or listed
-    return Problem(NOWHERE, f"--set {name}: the grammar has no such param", help)
+    return Fault(NOWHERE, f"--set {name}: the grammar has no such param", help)
 
 
 def _converted(name: str, setting: object, default: Value | None) -> Value:
@@ -100,7 +100,7 @@ def _number(name: str, setting: object) -> float:
             return number
     except ValueError:
         pass
-    raise Problem(NOWHERE, f"--set {name}: `{setting}` is not a number", f"write --set {name}=2")
+    raise Fault(NOWHERE, f"--set {name}: `{setting}` is not a number", f"write --set {name}=2")
 
 
 def _lines(name: str, path: Path) -> Value:
@@ -109,7 +109,7 @@ def _lines(name: str, path: Path) -> Value:
     except (OSError, ValueError, GramletError) as error:
         reason = f"{path}: {error.strerror}" if isinstance(error, OSError) else error
         help = "@FILE reads an item a line; for a value that starts with @, write @@"
-        raise Problem(NOWHERE, f"--set {name}: {reason}", help) from None
+        raise Fault(NOWHERE, f"--set {name}: {reason}", help) from None
 
 
 def _written_list(name: str, text: str) -> Value:
@@ -119,4 +119,4 @@ def _written_list(name: str, text: str) -> Value:
             with report:
                 return Scope(Params({}, report), {}).value(value)
     help = f"""write --set {name}=a,b or --set '{name}=["a", "b"]'"""
-    raise Problem(NOWHERE, f"--set {name}: `{text}` is not a list", help)
+    raise Fault(NOWHERE, f"--set {name}: `{text}` is not a list", help)

@@ -8,7 +8,7 @@ from functools import cache
 
 import regex
 
-from gramlet.dsl.diagnostics import AlreadyReported, Problem, Report
+from gramlet.dsl.diagnostics import AlreadyReported, Fault, Report
 from gramlet.dsl.syntax import nodes
 from gramlet.dsl.syntax.mistakes import DEEPEST
 from gramlet.dsl.syntax.printer import show_number
@@ -41,7 +41,7 @@ class Params:
         self._room -= max(0, items)
         if self._room < 0:
             message = f"the grammar's lists come to more than {MOST_ITEMS:,} items"
-            raise Problem(node.span, message, "use long lists in fewer places")
+            raise Fault(node.span, message, "use long lists in fewer places")
 
     def get(self, name: str) -> Value | None:
         if name not in self.values and name in self.definitions and name not in self._open:
@@ -50,7 +50,7 @@ class Params:
                 raise AlreadyReported
             if len(self._open) > DEEPEST:
                 message = f"params depend on each other more than {DEEPEST} deep"
-                raise Problem(definition.span, message, "write the value itself")
+                raise Fault(definition.span, message, "write the value itself")
             self._open.append(name)
             try:
                 if isinstance(definition, nodes.Committee):
@@ -66,7 +66,7 @@ class Params:
         values = Scope(self, {}).value(committee.value)
         if not isinstance(values, tuple) or not 0 < len(values) <= MOST_MEMBERS:
             message = f"a committee needs a range or a list, of 1 to {MOST_MEMBERS} values"
-            raise Problem(committee.value.span, message, 'write 1..3, or ["long", "short"]')
+            raise Fault(committee.value.span, message, 'write 1..3, or ["long", "short"]')
         return values
 
 
@@ -93,7 +93,7 @@ class Scope:
                 return node.text
             case nodes.Number():
                 if not math.isfinite(node.value):
-                    raise Problem(node.span, "this number is too large", "keep it under 1e308")
+                    raise Fault(node.span, "this number is too large", "keep it under 1e308")
                 return node.value
             case nodes.Name():
                 return self._known(node.text, node)
@@ -121,7 +121,7 @@ class Scope:
     def text(self, node: nodes.Value) -> str:
         value = self.value(node)
         if isinstance(value, tuple):
-            raise Problem(node.span, "expected a string, found a list", "loop over it with `for`")
+            raise Fault(node.span, "expected a string, found a list", "loop over it with `for`")
         return as_text(_not_class(value, node))
 
     def number(self, node: nodes.Value) -> float:
@@ -130,13 +130,13 @@ class Scope:
             raise _misplaced(value, node)
         if isinstance(value, str | tuple):
             found = "a string" if isinstance(value, str) else "a list"
-            raise Problem(node.span, f"expected a number, found {found}", "write one such as 2")
+            raise Fault(node.span, f"expected a number, found {found}", "write one such as 2")
         return value
 
     def integer(self, node: nodes.Value) -> int:
         value = self.number(node)
         if not math.isfinite(value) or value != int(value):
-            raise Problem(node.span, f"expected a whole number, found {value}", "round it")
+            raise Fault(node.span, f"expected a whole number, found {value}", "round it")
         return int(value)
 
     def symbol(self, name: nodes.Name) -> str:
@@ -151,11 +151,11 @@ class Scope:
         value = int(variable) if number else self._known(variable, name)
         if isinstance(value, tuple):
             help = f"loop over it: for item in {variable} {{ ... }}"
-            raise Problem(name.span, f"`{variable}` is a list, not an index", help)
+            raise Fault(name.span, f"`{variable}` is a list, not an index", help)
         value = _not_class(value, name)
         if isinstance(value, str) and offset:
             help = "loop over a range such as 1..3"
-            raise Problem(name.span, f"`{variable}` is a string, so it cannot be added to", help)
+            raise Fault(name.span, f"`{variable}` is a string, so it cannot be added to", help)
         return name_part(value if isinstance(value, str) else show_number(value + offset))
 
     def _known(self, name: str, node: nodes.Node) -> Value:
@@ -163,7 +163,7 @@ class Scope:
         if value is not None:
             return value
         if name in self.params.definitions:
-            raise Problem(node.span, f"`{name}` is defined by itself", "give it a value")
+            raise Fault(node.span, f"`{name}` is defined by itself", "give it a value")
         guess = self.params.report.did_you_mean(name, self.names())
         help = guess or f'define it with `param {name} = ...`, or write "{name}" for the text'
         if f"<{name}>" in node.span.text and name[0].isupper():
@@ -171,7 +171,7 @@ class Scope:
             help = f"write `{plain}` for that one symbol; only what varies goes in `< >`"
         elif isinstance(node, nodes.Name) and "<" in node.text and not guess:
             help = f"define it with `param {name} = ...`, or loop over it with `for {name} in ...`"
-        raise Problem(node.span, f"`{name}` is no param or loop variable", help)
+        raise Fault(node.span, f"`{name}` is no param or loop variable", help)
 
     def _named_class(self, node: nodes.ClassName) -> NamedClass:
         if named_classes.membership(node.text):
@@ -180,7 +180,7 @@ class Scope:
         if not node.text.startswith("script."):
             listed = f"the classes are {', '.join(named_classes.NAMES)} and script.NAME"
             help = self.params.report.did_you_mean(node.text, named_classes.NAMES) or listed
-        raise Problem(node.span, f"there is no class `{node.text}`", help)
+        raise Fault(node.span, f"there is no class `{node.text}`", help)
 
     def _list(self, node: nodes.List) -> tuple[Scalar, ...]:
         """Inner lists are spliced in, and a word that is no param stands for itself."""
@@ -209,9 +209,9 @@ def _not_class(value: Scalar, node: nodes.Node) -> float | str:
     return value
 
 
-def _misplaced(value: NamedClass, node: nodes.Node) -> Problem:
+def _misplaced(value: NamedClass, node: nodes.Node) -> Fault:
     help = f"a class stands only after `any of` or `except`, as in `any of {value.text}`"
-    return Problem(node.span, f"`{node.span.text[:40]}` is a class of units", help)
+    return Fault(node.span, f"`{node.span.text[:40]}` is a class of units", help)
 
 
 def name_part(text: str) -> str:
@@ -238,4 +238,4 @@ def _pieces(name: str) -> list[str | tuple[str, int]]:
 
 def _check_length(length: int, node: nodes.Node) -> None:
     if length > LONGEST_LIST:
-        raise Problem(node.span, f"this has more than {LONGEST_LIST:,} items", "shorten it")
+        raise Fault(node.span, f"this has more than {LONGEST_LIST:,} items", "shorten it")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from gramlet.dsl.diagnostics import Problem, Report, Source, Span
+from gramlet.dsl.diagnostics import Fault, Report, Source, Span
 from gramlet.dsl.passes import checks
 from gramlet.dsl.passes.draft import Draft
 from gramlet.runtime.ir.grammar import Beta, Gamma, Grammar, PitmanYor, Unit
@@ -69,7 +69,7 @@ def _line(span: Span) -> Line:
         raise _unreadable(span)
     children = unicodedata.normalize("NFC", source.text[arrow.end() : end]).split()
     if not children:
-        raise Problem(span, f"`{parent[0]}` can be empty", "give the rule a child, or remove it")
+        raise Fault(span, f"`{parent[0]}` can be empty", "give the rule a child, or remove it")
     values = [float(number[0]) for number in numbers]
     _check_ranges(values, [Span(source, *number.span()) for number in numbers])
     name = re.sub(r"\\(.)", r"\1", parent[0][1:-1] if parent[0][0] == "'" else parent[0])
@@ -77,20 +77,20 @@ def _line(span: Span) -> Line:
     return Line(values, unicodedata.normalize("NFC", name), children, span, head)
 
 
-def _unreadable(span: Span) -> Problem:
+def _unreadable(span: Span) -> Fault:
     help = "a rule is `[weight [a [b]]] Parent --> child ...`, with a space before `-->`"
     if span.text.startswith(("#", "//", "%")):
         help = ".lt has no comments; remove the line"
-    return Problem(span, "this is no rule, and py-cfg would silently stop reading here", help)
+    return Fault(span, "this is no rule, and py-cfg would silently stop reading here", help)
 
 
 def _check_ranges(numbers: list[float], spans: list[Span]) -> None:
     if numbers and not (numbers[0] <= 0 or 1e-100 <= numbers[0] <= 1e100):
-        raise Problem(spans[0], "the weight is out of range", "keep it from 1e-100 to 1e100")
+        raise Fault(spans[0], "the weight is out of range", "keep it from 1e-100 to 1e100")
     if len(numbers) > 1 and not 0 <= numbers[1] <= 1:
-        raise Problem(spans[1], "the discount is out of range", "a is from 0 to 1 (unadapted)")
+        raise Fault(spans[1], "the discount is out of range", "a is from 0 to 1 (unadapted)")
     if len(numbers) > 2 and not 1e-100 <= numbers[2] <= 1e100:
-        raise Problem(spans[2], "the concentration is out of range", "b is positive, up to 1e100")
+        raise Fault(spans[2], "the concentration is out of range", "b is positive, up to 1e100")
 
 
 def _draft(lines: list[Line], report: Report) -> Draft:

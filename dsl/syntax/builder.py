@@ -133,8 +133,8 @@ class Builder:
     def units(self, parts: Parts) -> nodes.Units:
         return nodes.Units(_name(parts[1]), span=_span(parts))
 
-    def test(self, parts: Parts) -> nodes.Example:
-        return nodes.Example(_name(parts[1]), *_nodes(parts), span=_span(parts))
+    def test(self, parts: Parts) -> nodes.TestLine:
+        return nodes.TestLine(_name(parts[1]), *_nodes(parts), span=_span(parts))
 
     def atom(self, parts: Parts) -> nodes.Atom:
         return nodes.Atom(_name(parts[1]), parts[3], span=_span(parts))

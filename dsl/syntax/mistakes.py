@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 import regex
 
-from gramlet.dsl.diagnostics import Problem, Report, Span, did_you_mean
+from gramlet.dsl.diagnostics import Fault, Report, Span, did_you_mean
 from gramlet.dsl.syntax.tokens import CCG_KEYWORDS, RESERVED, STATEMENT_KEYWORDS, Token
 
 DEEPEST = 50
@@ -100,20 +100,20 @@ def check_nesting(lines: list[list[Token]]) -> None:
             chained += chains and token.type in ("/", "\\", "(", "ARROW")
             if max(depth, chained) > DEEPEST:
                 message = f"this nests more than {DEEPEST} deep"
-                raise Problem(token.span, message, "give the inner parts names of their own")
+                raise Fault(token.span, message, "give the inner parts names of their own")
 
 
-def unclosed_loop(lines: list[list[Token]]) -> Problem:
+def unclosed_loop(lines: list[list[Token]]) -> Fault:
     opened = []
     for token in (token for line in lines for token in line):
         if token.type == "{":
             opened.append(token)
         elif token.type == "}":
             opened.pop()
-    return Problem(opened[-1].span, "this `{` is never closed", "end the loop with `}`")
+    return Fault(opened[-1].span, "this `{` is never closed", "end the loop with `}`")
 
 
-def explain(line: list[Token], token: Token, expected: Collection[str]) -> Problem:
+def explain(line: list[Token], token: Token, expected: Collection[str]) -> Fault:
     """Why `token` cannot come where it does in `line`."""
     before = [other for other in line if other.span.start < token.span.start]
     known = _bad_token(token) or _bad_head(line, before, token) or _bad_rule(before, token)
@@ -128,77 +128,77 @@ def explain(line: list[Token], token: Token, expected: Collection[str]) -> Probl
     message = f"expected {' or '.join(wanted)}, found {found}"
     if not 0 < len(wanted) <= 4:
         message = f"did not expect {found} here"
-    return Problem(token.span, message, f"an example of this statement: {form}")
+    return Fault(token.span, message, f"an example of this statement: {form}")
 
 
-def _bad_token(token: Token) -> Problem | None:
+def _bad_token(token: Token) -> Fault | None:
     if token.type == "OPEN_STRING":
         help = r'end it with `"` on the same line; a quote inside it is `\"`'
-        return Problem(token.span, "this string is never closed", help)
+        return Fault(token.span, "this string is never closed", help)
     if len(token.text) == 1 and not token.text.isprintable():
         name = f"U+{ord(token.text):04X} {unicodedata.name(token.text, '')}".strip()
-        return Problem(token.span, f"invisible character {name}", "delete it")
+        return Fault(token.span, f"invisible character {name}", "delete it")
     return None
 
 
-def _bad_head(line: list[Token], before: list[Token], token: Token) -> Problem | None:
+def _bad_head(line: list[Token], before: list[Token], token: Token) -> Fault | None:
     """Mistakes at the start of a statement."""
     kinds = [other.type for other in line]
     if token.type in RESERVED and kinds[len(before) + 1 :][:1] == ["ARROW"]:
-        return Problem(token.span, f"`{token.text}` is a keyword", "give the symbol another name")
+        return Fault(token.span, f"`{token.text}` is a keyword", "give the symbol another name")
     if not before and token.type == "NUMBER" and "ARROW" in kinds:
         help = "write `Parent -> Child [2.5]`, and `@Parent` to adapt it"
-        return Problem(token.span, "a weight goes after its alternative", help)
+        return Fault(token.span, "a weight goes after its alternative", help)
     if not before and token.type in ("/", "%", ";"):
-        return Problem(token.span, f"`{token.text}` does not start a comment", "use `#`")
+        return Fault(token.span, f"`{token.text}` does not start a comment", "use `#`")
     if not before and token.type == "}":
-        return Problem(token.span, "this `}` closes no loop", "delete it")
+        return Fault(token.span, "this `}` closes no loop", "delete it")
     if len(before) == 1 and kinds[0] == "NAME":
         guess = did_you_mean(line[0].text, sorted(STATEMENT_KEYWORDS | {"for"}))
         if guess and "ARROW" not in kinds:
-            return Problem(line[0].span, f"unknown statement `{line[0].text}`", guess)
+            return Fault(line[0].span, f"unknown statement `{line[0].text}`", guess)
         if token.type in ("=", ":"):
             help = "write `->` for a rule, or put `param` first for a value"
-            return Problem(token.span, f"expected `->`, found `{token.text}`", help)
+            return Fault(token.span, f"expected `->`, found `{token.text}`", help)
         help = "a rule is `Parent -> Child`; a line that continues one starts with `|`"
-        return Problem(token.span, f"expected `->` after `{line[0].text[:40]}`", help)
+        return Fault(token.span, f"expected `->` after `{line[0].text[:40]}`", help)
     return None
 
 
-def _bad_rule(before: list[Token], token: Token) -> Problem | None:
+def _bad_rule(before: list[Token], token: Token) -> Fault | None:
     """Mistakes to the right of the arrow."""
     kinds = [other.type for other in before]
     if token.type == "NEWLINE" and (bracket := _unclosed(before)):
         closing = {"(": ")", "[": "]"}[bracket.type]
-        return Problem(bracket.span, f"this `{bracket.type}` is never closed", f"add `{closing}`")
+        return Fault(bracket.span, f"this `{bracket.type}` is never closed", f"add `{closing}`")
     if "ARROW" not in kinds or kinds[0] == "atom":
         return None
     if kinds[-1] in ("ARROW", "|", "(") and token.type in ("NEWLINE", "|", ")"):
         help = "mark an optional part with `?` where it is used; to continue a rule, put `|` first"
-        return Problem(before[-1].span, f"nothing follows this `{before[-1].text}`", help)
+        return Fault(before[-1].span, f"nothing follows this `{before[-1].text}`", help)
     if token.type == "ARROW":
-        return Problem(token.span, "a second arrow in one rule", "give each rule its own line")
+        return Fault(token.span, "a second arrow in one rule", "give each rule its own line")
     if kinds[-1] in ("?", "+", "*", "}") and token.type in ("?", "+", "*", "{"):
         help = "use one operator, or parentheses as in `(A{2})+`"
-        return Problem(token.span, "two operators in a row", help)
+        return Fault(token.span, "two operators in a row", help)
     if kinds.count("[") > kinds.count("]") or "{" in kinds[kinds.index("ARROW") :]:
         return None
     if token.type == "<" and before[-1].type == "NAME" and before[-1].span.end == token.span.start:
         help = "an index is a variable, a param or a number; for one symbol, write its whole name"
-        return Problem(token.span, "this is no index", help)
+        return Fault(token.span, "this is no index", help)
     if token.type == "." and before[-1].text in ("corpus", "ipa", "script", "unicode"):
         help = f"write `any of {before[-1].text}.NAME`"
-        return Problem(before[-1].span.to(token.span), "a named class is an operand of `any`", help)
+        return Fault(before[-1].span.to(token.span), "a named class is an operand of `any`", help)
     if token.type == "@":
         help = 'put `@` on the symbol\'s own rule; for the character, write "@"'
-        return Problem(token.span, "`@` belongs to the left of the arrow", help)
+        return Fault(token.span, "`@` belongs to the left of the arrow", help)
     if token.type not in (*RESERVED, *"(){}[],", "NEWLINE"):
         quoted = token.text[:40].replace("\\", "\\\\")
-        return Problem(token.span, f"unquoted terminal `{token.text[:40]}`", f'write "{quoted}"')
+        return Fault(token.span, f"unquoted terminal `{token.text[:40]}`", f'write "{quoted}"')
     return None
 
 
-def _bad_constant(line: list[Token], token: Token) -> Problem | None:
+def _bad_constant(line: list[Token], token: Token) -> Fault | None:
     """A gloss such as 3SG.POSS in a logical form."""
     colons = [other.span.end for other in line if other.type == ":"]
     if (
@@ -213,7 +213,7 @@ def _bad_constant(line: list[Token], token: Token) -> Problem | None:
             if not regex.search(r"^[0-9]|\w[.:=-]\w", word[0]):
                 return None
             message = f"the constant `{word[0][:40]}` is not a name, so it needs quotes"
-            return Problem(Span(source, *word.span()), message, f'write "{word[0][:40]}"')
+            return Fault(Span(source, *word.span()), message, f'write "{word[0][:40]}"')
     return None
 
 

@@ -195,7 +195,7 @@ class Units(Node):
 
 
 @dataclass
-class Example(Node):
+class TestLine(Node):
     """`test accepts "..."`; in an inventory, with the meaning after a colon."""
 
     verdict: Name
@@ -293,7 +293,9 @@ class Spelling(Node):
 
 
 CcgStatement = Atom | LexicalType | Entry | Syllables | Spelling
-Declaration = Param | Import | Start | Segment | Fixed | Marks | Edges | Units | Threshold | Example
+Declaration = (
+    Param | Import | Start | Segment | Fixed | Marks | Edges | Units | Threshold | TestLine
+)
 Statement = Rule | Block | Declaration | CcgStatement | Broken
 
 

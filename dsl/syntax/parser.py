@@ -7,7 +7,7 @@ from typing import Any
 
 from lark import Lark, UnexpectedToken
 
-from gramlet.dsl.diagnostics import Problem, Report, Source, Span
+from gramlet.dsl.diagnostics import Fault, Report, Source, Span
 from gramlet.dsl.syntax import mistakes
 from gramlet.dsl.syntax.builder import Builder
 from gramlet.dsl.syntax.nodes import Statement
@@ -20,7 +20,7 @@ def parse(source: Source, report: Report) -> tuple[Statement, ...]:
     lines = logical_lines(mistakes.mend(scan(source), report))
     try:
         return _parse_lines(lines)
-    except Problem:
+    except Fault:
         lines = list(_sound_lines(lines, report))
     with report:
         return _parse_lines(lines)
@@ -72,8 +72,8 @@ def _sound_lines(lines: list[Line], report: Report) -> Iterator[Line]:
         opened = _loops_opened(line, depth)
         try:
             _parse_lines(_balanced(line, opened))
-        except Problem as problem:
-            report.add(problem.diagnostic)
+        except Fault as fault:
+            report.add(fault.diagnostic)
             line = _broken(line + _body(pending, opened))
         else:
             depth += opened

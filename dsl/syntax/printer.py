@@ -118,6 +118,6 @@ def _statement(node: nodes.Node) -> str:
             return f"{type(node).__name__.lower()} {_joined(parts)}"
         case nodes.Edges(left, right):
             return f"edges {show(left)} {show(right)}"
-        case nodes.Example(verdict, text, meaning):
+        case nodes.TestLine(verdict, text, meaning):
             return f"test {verdict.text} {show(text)}" + (f" : {show(meaning)}" if meaning else "")
     return node.span.text

@@ -13,10 +13,10 @@ from gramlet.runtime.ir.units import UnitKind, cut
 
 
 def accepts(grammar: Grammar | GrammarSource, text: str, *, units: UnitKind | None = None) -> bool:
-    """Whether the grammar derives `text`, read as a line of a corpus is."""
+    """Whether the grammar derives `text`, read as a line of a corpus is. All members must."""
     grammar = adaptor_grammar(grammar)
     kind = units or kind_of(grammar)
-    return derives(grammar, units_in(text, grammar, kind), kind)
+    return all(derives(member, units_in(text, grammar, kind), kind) for member in grammar.members)
 
 
 def derives(grammar: Grammar, units: Sequence[str], kind: UnitKind) -> bool:

@@ -63,6 +63,9 @@ def grammar_encoding(corpus: str | None, reading: Reading) -> str | None:
 def _summary(compiled: "Grammar | Inventory") -> str:
     if not isinstance(compiled, Grammar):
         return f"{counted(len(compiled.types), 'lexical type')}, {len(compiled.entries):,} known"
+    if compiled.committee:
+        members = (f"\n  {member.label}: {_summary(member)}" for member in compiled.committee)
+        return f"a committee of {len(compiled.committee)}{''.join(members)}"
     rules = counted(len(compiled.rules) + len(compiled.classes), "rule")
     return (
         f"{rules}, {counted(len(compiled.symbols()), 'symbol')}, {len(compiled.adaptors):,} adapted"
@@ -73,6 +76,7 @@ def _check_corpus(grammar: "Grammar | Inventory", source: str, reading: Reading)
     from gramlet.runtime.data.reader import read_corpus
     from gramlet.runtime.ir.binding import bind
     from gramlet.runtime.ir.grounding import class_members
+    from gramlet.runtime.ir.resolution import resolve, unmatched_settings
 
     if not isinstance(grammar, Grammar):
         raise GramletError(
@@ -80,13 +84,18 @@ def _check_corpus(grammar: "Grammar | Inventory", source: str, reading: Reading)
         )
     corpus = read_corpus(source, grammar, reading)
     kind = corpus.cutting.kind
-    for symbol, units in class_members(grammar, sorted(corpus.alphabet), kind).items():
+    for warning in unmatched_settings(grammar, corpus.alphabet, corpus.units, kind):
+        say(f"warning: {warning}")
+    members = resolve(grammar, corpus.alphabet, corpus.units, corpus.offsets).members
+    classes = (class_members(member, sorted(corpus.alphabet), kind) for member in members)
+    for symbol, units in dict.fromkeys((s, tuple(u)) for own in classes for s, u in own.items()):
         shown = " ".join(units[:_MOST_UNITS]) + " ..." * (len(units) > _MOST_UNITS)
         print(f"  {symbol} ({counted(len(units), 'unit')}): {shown}".rstrip(), flush=True)
-    _check_lines(bind(grammar, corpus.alphabet, kind), corpus)
+    for label, member in {member.label: member for member in members}.items():
+        _check_lines(bind(member, corpus.alphabet, kind), corpus, label or "the grammar")
 
 
-def _check_lines(tables: "Tables", corpus: "Corpus") -> None:
+def _check_lines(tables: "Tables", corpus: "Corpus", subject: str) -> None:
     """An error explains the first lines that fail. Before it come the numbers of all."""
     from gramlet.runtime.engine.parser import Parser
     from gramlet.runtime.learners.adaptor.coverage import derivable_lines, short_lines
@@ -97,4 +106,4 @@ def _check_lines(tables: "Tables", corpus: "Corpus") -> None:
         numbers = " ".join(map(str, corpus.numbers[failed[:_MOST_LINES]].tolist()))
         print(f"  lines without a tree: {numbers}{' ...' * (len(failed) > _MOST_LINES)}")
         derivable_lines(tables, 0, corpus, skip=False)
-    print(f"{corpus.name}: the grammar derives all {counted(len(lines), 'line')}")
+    print(f"{corpus.name}: {subject} derives all {counted(len(lines), 'line')}")

@@ -60,6 +60,7 @@ def command(
     encoding = grammar_encoding(corpus, reading)
     compiled = compile(grammar, set=assignments(set), encoding=encoding, warn=say)
     emit = emit or _BY_SUFFIX.get(Path(output or "").suffix, "tables")
+    _refuse_inputs(output, grammar, corpus, *(value.partition("=@")[2] for value in set))
     if emit == "tables":
         if corpus:
             say("note: compiled tables serve any corpus, so --corpus does not change them")
@@ -75,6 +76,12 @@ def command(
         sys.stdout.write(text)
     else:
         _save_text(text, Path(output), force)
+
+
+def _refuse_inputs(output: str | None, *inputs: str | None) -> None:
+    for name in inputs if output and os.path.isfile(output) else ():
+        if name and os.path.isfile(name) and os.path.samefile(name, str(output)):
+            raise GramletError(f"{output} is an input of this command; name another file with -o")
 
 
 def _inventory_text(inventory: Inventory, emit: Emit) -> str:
@@ -94,18 +101,23 @@ def _listed(grammar: Grammar, emit: Emit, corpus: str | None, reading: Reading) 
     kind: UnitKind = "tokens" if reading.units == "tokens" else kind_of(grammar)
     if corpus:
         from gramlet.runtime.data.reader import read_corpus
+        from gramlet.runtime.ir.resolution import resolve
 
         read = read_corpus(corpus, grammar, reading)
         alphabet, kind = list(read.alphabet), read.cutting.kind
+        grammar = resolve(grammar, alphabet, read.units, read.offsets)
+        if emit == "rules":
+            grammar = grammar.with_members(_filled(m, alphabet, kind) for m in grammar.members)
     if emit == "rules":
-        return (_with_members(grammar, alphabet, kind) if corpus else grammar).rules_text()
+        return grammar.rules_text()
     if grammar.classes and not corpus:
         raise GramletError("py-cfg needs a rule for each unit of `any`; give them with --corpus")
+    text = write_lt(grammar, alphabet, kind)
     say("\n".join(matching_options(grammar)))
-    return write_lt(grammar, alphabet, kind)
+    return text
 
 
-def _with_members(grammar: Grammar, alphabet: list[str], kind: UnitKind) -> Grammar:
+def _filled(grammar: Grammar, alphabet: list[str], kind: UnitKind) -> Grammar:
     members = class_members(grammar, full_alphabet(grammar, alphabet, kind), kind)
     classes = {name: UnitClass(tuple(map(Unit, sorted(units)))) for name, units in members.items()}
     return replace(grammar, classes=classes)

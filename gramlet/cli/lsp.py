@@ -8,7 +8,7 @@ from gramlet.cli.options import FLAG
 from gramlet.runtime.messages import missing_extra
 
 
-def command(*, stdio: Annotated[bool, FLAG] = True) -> None:
+def command(*, stdio: Annotated[bool, FLAG] = True) -> int:
     """Serve diagnostics, hover, definitions, renaming, completion and formatting to an editor.
 
     Parameters
@@ -18,6 +18,6 @@ def command(*, stdio: Annotated[bool, FLAG] = True) -> None:
     """
     if not find_spec("pygls"):
         raise missing_extra("the language server needs pygls", "lsp")
-    from gramlet.dsl.editor.server import create_server
+    from gramlet.dsl.editor.server import serve
 
-    create_server(__version__).start_io()
+    return serve(__version__)

@@ -9,7 +9,7 @@ from gramlet.cli.options import Repeated, assignments, check_at_least
 from gramlet.cli.summary import say
 from gramlet.dsl.compiler import Compilation
 from gramlet.dsl.diagnostics import Diagnostic, render
-from gramlet.dsl.passes.declarations import Example
+from gramlet.dsl.passes.declarations import InlineTest
 from gramlet.dsl.syntax.printer import show
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.grammar import Grammar
@@ -60,26 +60,29 @@ def _results(compiled: Compilation, count: int, seed: int) -> Iterator[bool]:
     if not count or isinstance(compiled.grammar, Inventory):
         return
     if find_spec("hypothesis"):
-        yield from _check_properties(compiled.grammar, count, seed)
+        for member in {member.label: member for member in compiled.grammar.members}.values():
+            yield from _check_properties(member, count, seed)
     else:
         missing = missing_extra("property checks were skipped; they need Hypothesis", "testing")
         say(f"note: {missing}")
 
 
-def _run_example(grammar: Grammar | Inventory, example: Example) -> bool:
-    passed = _derives(grammar, example) == example.accepts
-    if passed:
+def _run_example(grammar: Grammar | Inventory, example: InlineTest) -> bool:
+    members = [grammar] if isinstance(grammar, Inventory) else grammar.members
+    wrong = [members[n] for n in example.seats if _derives(members[n], example) != example.accepts]
+    if not wrong:
         print(f"ok    {example.span.text}")
         return True
     verdict = "rejects" if example.accepts else "accepts"
     help = "`gramlet check --corpus` says why" if example.accepts else "`gramlet parse` shows how"
-    message = f"the grammar {verdict} {quoted(example.text)}"
+    label = getattr(wrong[0], "label", "")
+    message = f"the {f'member {label}' if label else 'grammar'} {verdict} {quoted(example.text)}"
     print(f"FAIL  {example.span.text}")
     say(str(Diagnostic("error", example.span, message, help)))
     return False
 
 
-def _derives(grammar: Grammar | Inventory, example: Example) -> bool:
+def _derives(grammar: Grammar | Inventory, example: InlineTest) -> bool:
     if isinstance(grammar, Grammar):
         return accepts(grammar, example.text)
     from gramlet.api.ccg import derives
@@ -91,7 +94,10 @@ def _check_properties(grammar: Grammar, count: int, seed: int) -> Iterator[bool]
     from gramlet.testing.properties import counterexamples
 
     for claim, tree in counterexamples(grammar, count, seed):
-        print(f"{'FAIL' if tree else 'ok':5} {claim.claim}")
+        print(
+            f"{'FAIL' if tree else 'ok':5} {claim.claim}"
+            + f" ({grammar.label})" * bool(grammar.label)
+        )
         if tree:
             text = quoted(text_of(tree.units(), grammar, kind_of(grammar)))
             print(f"      counterexample: {text}\n      tree: {tree}\n      help: {claim.help}")

@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass, field
 from html import escape
 
+from rich.cells import cell_len
+
 from gramlet.runtime.ir.tree import CLOSE, OPEN, UNIT, Tree
 
 _LETTER = 8  # pixels that a character takes, at most
@@ -66,8 +68,7 @@ def _lay_out(tree: Tree) -> tuple[list[_Node], float]:
 
 
 def _half_width(node: _Node) -> float:
-    wide = sum(ord(letter) > 0x2E7F for letter in node.label)
-    return ((len(node.label) + wide) * _LETTER + _GAP) / 2
+    return (cell_len(node.label) * _LETTER + _GAP) / 2
 
 
 def _widest_above(unit: _Node, path: list[_Node]) -> float:

@@ -29,6 +29,7 @@ from gramlet.runtime.ir.grammar import (
     Unit,
     UnitClass,
 )
+from gramlet.runtime.ir.grounding import class_operands
 from gramlet.runtime.ir.inventory import Inventory
 from gramlet.runtime.ir.named_classes import membership
 from gramlet.runtime.ir.tables import Tables, offsets_of
@@ -63,7 +64,7 @@ class _Family(msgspec.Struct):
     concentration: float | tuple[float, float]
 
 
-class _GrammarHeader(msgspec.Struct):
+class _GrammarHeader(msgspec.Struct, omit_defaults=True):
     symbols: tuple[_Name, ...]
     literals: list[tuple[Literal["text", "unit"], str]]
     classes: dict[str, _Class]
@@ -79,7 +80,6 @@ class _GrammarHeader(msgspec.Struct):
     committee: int = 0  # member n has a grammar's arrays, each named `member{n}_...`
     label: str = ""
     found: dict[str, tuple[str, ...]] = {}
-    given: dict[str, tuple[str, ...]] = {}
 
 
 class _TablesHeader(msgspec.Struct):
@@ -122,7 +122,6 @@ def grammar_to_arrays(compiled: Grammar | Inventory) -> dict[str, np.ndarray]:
         committee=len(grammar.committee),
         label=grammar.label,
         found=grammar.found,
-        given=grammar.given,
     )
     members = {
         f"member{number}_{key}": array
@@ -131,12 +130,19 @@ def grammar_to_arrays(compiled: Grammar | Inventory) -> dict[str, np.ndarray]:
     }
     rules = grammar.rules
     return members | {
-        "header": _header("grammar", header),
+        "header": _header("grammar", _version_of(grammar), header),
         "rule_parent": np.array([numbers[rule.parent] for rule in rules], np.int32),
         "rule_weight": np.array([rule.weight for rule in rules], np.float64),
         "rule_offsets": offsets_of(len(rule.children) for rule in rules),
         "rule_children": np.array([numbers[c] for rule in rules for c in rule.children], np.int32),
     }
+
+
+def _version_of(grammar: Grammar) -> int:
+    """The oldest that holds it. Experiments know a grammar by its bytes, which must not drift."""
+    named = any(isinstance(operand, NamedClass) for operand in class_operands(grammar))
+    votes = grammar.committee or grammar.label or grammar.threshold is not None
+    return 2 if named or votes or grammar.found else 1
 
 
 def grammar_from_arrays(arrays: Arrays, name: str) -> Grammar | Inventory:
@@ -173,7 +179,6 @@ def _grammar_from(arrays: Arrays, name: str) -> tuple[Grammar, _GrammarHeader]:
         threshold=header.threshold,
         label=header.label,
         found=header.found,
-        given=header.given,
     )
     require({*grammar.segments, *grammar.adaptors} <= {*grammar.symbols()}, "no such symbol")
     validate(bind(grammar, ["a"], "tokens"))
@@ -182,7 +187,9 @@ def _grammar_from(arrays: Arrays, name: str) -> tuple[Grammar, _GrammarHeader]:
 
 def tables_to_arrays(tables: Tables) -> dict[str, np.ndarray]:
     header = _TablesHeader(tables.units, tables.symbols, list(map(_family_data, tables.families)))
-    return {"header": _header("tables", header)} | {name: getattr(tables, name) for name in ARRAYS}
+    return {"header": _header("tables", VERSIONS["tables"], header)} | {
+        name: getattr(tables, name) for name in ARRAYS
+    }
 
 
 def tables_from_arrays(arrays: Arrays, name: str) -> Tables:
@@ -218,8 +225,8 @@ def _reading(name: str, what: str) -> Iterator[None]:
         ) from None
 
 
-def _header(what: str, header: msgspec.Struct) -> np.ndarray:
-    stamp = {"format": f"gramlet {what}", "version": VERSIONS[what]}
+def _header(what: str, version: int, header: msgspec.Struct) -> np.ndarray:
+    stamp = {"format": f"gramlet {what}", "version": version}
     return np.frombuffer(json.dumps(stamp | msgspec.to_builtins(header)).encode(), np.uint8)
 
 

@@ -19,7 +19,7 @@ from gramlet.dsl.diagnostics import GrammarError, Report, Source, render
 from gramlet.dsl.editor.hover import describe
 from gramlet.dsl.editor.index import Index
 from gramlet.dsl.passes.imports import Files
-from gramlet.dsl.passes.program import unroll
+from gramlet.dsl.passes.unrolling import unroll
 from gramlet.dsl.syntax.tokens import RESERVED, STATEMENT_KEYWORDS, scan
 from gramlet.runtime.ir.binding import bind
 from gramlet.runtime.ir.validation import validate

@@ -1,6 +1,8 @@
 """One editing session, by a real client talking to `gramlet lsp` over standard streams."""
 
 import asyncio
+import json
+import subprocess
 import sys
 
 import pytest
@@ -139,3 +141,14 @@ async def formatting(editor):
 def test_a_session(tmp_path):
     (tmp_path / "parts.ag").write_text(PARTS)
     asyncio.run(session(tmp_path))
+
+
+@pytest.mark.parametrize(("methods", "status"), [(["shutdown", "exit"], 0), (["exit"], 1)])
+def test_the_exit_status_says_whether_shutdown_came_first(methods, status):
+    messages = [{"id": 0, "method": "initialize", "params": {"capabilities": {}}}]
+    messages += [{"method": name} | ({"id": 1} if name == "shutdown" else {}) for name in methods]
+    bodies = [json.dumps({"jsonrpc": "2.0", **message}) for message in messages]
+    stream = "".join(f"Content-Length: {len(body)}\r\n\r\n{body}" for body in bodies)
+    command = [sys.executable, "-m", "gramlet", "lsp"]
+    done = subprocess.run(command, input=stream.encode(), capture_output=True, timeout=60)
+    assert (done.returncode, done.stderr) == (status, b"")

@@ -128,7 +128,7 @@ def test_what_lt_cannot_say_is_said():
     ]
 
 
-@pytest.mark.skipif("PYCFG" not in os.environ, reason="set PYCFG to the py-cfg program")
+@pytest.mark.skipif("PYCFG" not in os.environ, reason="set PYCFG to the py-cfg unrolled")
 def test_py_cfg_reads_the_model_that_we_write(tmp_path):
     text = (
         'S -> A+ "(" F\n@A(discount=0.25, concentration=2) -> "S" any [3] | "x"\nF -> "a" | "%" [3]'

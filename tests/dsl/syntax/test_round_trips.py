@@ -30,11 +30,12 @@ letters = st.characters(exclude_characters="\r\n", exclude_categories=["Cs"]) | 
     '"\\#'
 )
 strings = st.text(letters, max_size=4).map(lambda s: nodes.String(unicodedata.normalize("NFC", s)))
+class_names = st.sampled_from(["ipa.vowels", "script.Han"]).map(nodes.ClassName)
 numbers = st.floats(allow_nan=False).map(nodes.Number)
 words = names | strings
 scalars = names | numbers | st.builds(nodes.Offset, names, st.integers(-3, 3))
 values = nested(
-    scalars | strings | st.builds(nodes.Range, scalars, scalars),
+    scalars | strings | class_names | st.builds(nodes.Range, scalars, scalars),
     lambda inner: st.builds(nodes.List, some(inner, 0)),
 )
 
@@ -51,7 +52,7 @@ def alternatives_of(primaries):
     return some(st.builds(nodes.Alternative, some(items_of(primaries)), st.none() | scalars))
 
 
-operands = some(words | st.builds(nodes.List, some(values, 0)), 0)
+operands = some(words | class_names | st.builds(nodes.List, some(values, 0)), 0)
 classes = st.builds(nodes.AnyUnit, operands, operands)
 primaries = nested(words | classes, lambda inner: st.builds(nodes.Group, alternatives_of(inner)))
 adaptor_settings = st.builds(nodes.Setting, names, st.tuples(values)) | st.builds(
@@ -76,6 +77,8 @@ statements = nested(
     st.one_of(
         rules,
         st.builds(nodes.Param, names, values),
+        st.builds(nodes.Committee, names, values),
+        st.builds(nodes.Threshold, scalars),
         st.builds(nodes.Import, strings),
         st.builds(nodes.Start, categories),
         st.builds(nodes.Segment, some(names)),
@@ -83,14 +86,16 @@ statements = nested(
         st.builds(nodes.Marks, some(values)),
         st.builds(nodes.Edges, words, words),
         st.builds(nodes.Units, names),
-        st.builds(nodes.Example, names, words, st.none() | terms),
+        st.builds(nodes.TestLine, names, words, st.none() | terms),
         st.builds(nodes.Atom, names, semantic_types),
         st.builds(nodes.LexicalType, names, categories, terms, restrictions),
         st.builds(nodes.Entry, words, categories, terms),
         st.builds(nodes.Syllables, some(st.tuples(names, words))),
         st.builds(nodes.Spelling, alternatives_of(primaries)),
     ),
-    lambda inner: st.builds(nodes.Loop, names, values, some(inner, 0)),
+    lambda inner: st.one_of(
+        st.builds(kind, names, values, some(inner, 0)) for kind in (nodes.Loop, nodes.Condition)
+    ),
 )
 
 

@@ -5,18 +5,18 @@ from fnmatch import fnmatchcase
 
 from gramlet.dsl.diagnostics import Span
 from gramlet.dsl.passes.draft import Draft
-from gramlet.dsl.passes.program import Program
+from gramlet.dsl.passes.unrolling import Unrolled
 from gramlet.dsl.passes.values import Scope
 
 
 class Names:
-    def __init__(self, draft: Draft, program: Program) -> None:
+    def __init__(self, draft: Draft, unrolled: Unrolled) -> None:
         self.meant: list[str] = []  # the guesses
         self._draft = draft
-        self._program = program
+        self._program = unrolled
         # A line that was given up may have defined any symbol that fits one of its names.
-        self._families = _patterns(program.broken)
-        self._skipped_families = _patterns(program.skipped)
+        self._families = _patterns(unrolled.broken)
+        self._skipped_families = _patterns(unrolled.skipped)
 
     def check_uses(self, uses: dict[tuple[str, Span], Scope], used: set[str]) -> None:
         """An import's unused rules may name what they like."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from gramlet.dsl.diagnostics import Problem, Report, Source, Span
+from gramlet.dsl.diagnostics import Fault, Report, Source, Span
 from gramlet.dsl.passes.imports import Files
 from gramlet.dsl.passes.settings import Settings, apply_settings
 from gramlet.dsl.passes.values import Params, Scalar, Scope, as_text
@@ -16,11 +16,13 @@ MOST_UNROLLED = 50_000  # statements that loops may make
 Kind = TypeVar("Kind", bound=nodes.Node)
 Scoped = tuple[nodes.Statement, Scope]
 
-_NOT_IMPORTED = (nodes.Start, nodes.Segment, nodes.Example)
+_NOT_IMPORTED = (nodes.Start, nodes.Segment, nodes.TestLine)
 
 
 @dataclass
-class Program:
+class Unrolled:
+    """The statements in force for one grammar, or for one member of a committee."""
+
     files: Files
     scope: Scope
     statements: list[Scoped]  # imported ones first
@@ -45,7 +47,7 @@ class Program:
         return Span(self.source, 0, 0)
 
 
-def unroll(files: Files, settings: Settings, report: Report, seat: int = 0) -> Program:
+def unroll(files: Files, settings: Settings, report: Report, seat: int = 0) -> Unrolled:
     """`seat` says which member of the committee to make, if there is one."""
     written = [statement for file in files.statements.values() for statement in file]
     params = Params(_definitions(written, report), report, seat)
@@ -59,7 +61,7 @@ def unroll(files: Files, settings: Settings, report: Report, seat: int = 0) -> P
         for statement, inner in unroller.unroll(written, scope)
         if statement.span.source is files.main or not isinstance(statement, _NOT_IMPORTED)
     ]
-    return Program(files, scope, statements, given, unroller.broken, unroller.skipped, report)
+    return Unrolled(files, scope, statements, given, unroller.broken, unroller.skipped, report)
 
 
 def _definitions(
@@ -95,16 +97,16 @@ class _Unroller:
                 expand = self._repeat if isinstance(statement, nodes.Loop) else self._choose
                 try:
                     yield from list(expand(statement, scope))
-                except Problem as problem:
+                except Fault as fault:
                     if inside:
                         raise
-                    self._report.add(problem.diagnostic)
+                    self._report.add(fault.diagnostic)
                     self.broken.update(nodes.names(statement))
             elif isinstance(statement, nodes.Broken):
                 self.broken.update(statement.names)
             elif inside and isinstance(statement, nodes.Param | nodes.Import):
                 message = f"{inside} cannot hold a `param`, a `committee` or an `import`"
-                raise Problem(statement.span, message, "move it out of the braces")
+                raise Fault(statement.span, message, "move it out of the braces")
             else:
                 yield statement, scope
 
@@ -113,7 +115,7 @@ class _Unroller:
         self._room -= max(1, len(values) * max(1, len(loop.body)))
         if self._room < 0:
             message = f"loops make more than {MOST_UNROLLED:,} statements"
-            raise Problem(loop.values.span, message, "loop over fewer values")
+            raise Fault(loop.values.span, message, "loop over fewer values")
         for value in values:
             yield from self.unroll(loop.body, scope.binding(loop.variable.text, value), "a loop")
 
@@ -143,5 +145,5 @@ def _values(loop: nodes.Block, scope: Scope) -> tuple[Scalar, ...]:
     values = scope.value(loop.values)
     if not isinstance(values, tuple):
         help = 'write a range such as 1..3, or a list such as ["a", "b"]'
-        raise Problem(loop.values.span, "a loop needs a range or a list", help)
+        raise Fault(loop.values.span, "a loop needs a range or a list", help)
     return values
