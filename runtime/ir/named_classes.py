@@ -13,7 +13,7 @@ _VOWEL_LETTERS = frozenset(
     "aeiouæøœıɐɑɒɔɘəǝɚɛɜɝɞɤɨɩɪɯɵɶɷɿʅʉʊʌʏʮʯᵻᵿαεηιουωаеиоуыэюяієәөүұӕѣѫѧაეიოუჷաեէըիոօև"
 )
 _ALPHABETIC = r"[\p{Latin}\p{Greek}\p{Cyrillic}\p{Georgian}\p{Armenian}]"
-_GLIDES = regex.compile("[иу]\u0306|.\\p{M}*[\u032f\u0311]")  # й, ў, and the IPA's i̯
+_GLIDES = regex.compile("[иу]\u0306")  # й and ў
 _SYLLABIC = regex.compile("[\u0329\u030d]")  # as in n̩
 _STRESS = "ˈˌꜛꜜ↗↘"  # these stand before their syllable
 _SIGNS = _STRESS + "ːˑ˘˞ー˥-˩ˆˇˉˊˋ˙\ua700-\ua71a⁰¹²³⁴-⁹\\p{M}"

@@ -102,7 +102,7 @@ def _guess(unit: str, in_code: bool) -> tuple[int, int]:
     if _SYLLABLE.match(unit):
         return VOWEL, CERTAIN
     side = VOWEL if is_vowel(unit) else CONSONANT if is_consonant(unit) else 0
-    if unit.lower() == "y":
+    if unit.lower() == "y" or (side == CONSONANT and "y" in unit.lower()):
         return side, EITHER
     if in_code and unit.isascii() and not unit.islower():
         return side or VOWEL, DOUBTFUL  # ASCII is short of vowel letters, so codes borrow for them

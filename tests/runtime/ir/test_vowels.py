@@ -39,7 +39,7 @@ def babble(consonants, vowels):
         ("unicode.punctuation", ", 。 « ...", "+ a"),
         ("script.Han", "语 々", "。 a か"),
         ("script.Katakana", "カ ー", "か 、"),
-        ("ipa.vowels", "a ɑ̃ aɪ iː y n̩ ы ώ ო", "j й i̯ ː ˈ ny"),
+        ("ipa.vowels", "a ɑ̃ aɪ iː y i̯ n̩ ы ώ ო", "j й ː ˈ ny"),
         ("ipa.consonants", "t tʃ kʲ tː й θ", "a ː ˈ ˥ 1"),
         ("ipa.signs", "ː ˈ ˥˩ ³⁵", "aː t ʰ"),
     ],
@@ -66,7 +66,13 @@ def test_spelling_settles_a_tiny_corpus(text, vowels):
 
 @pytest.mark.parametrize(
     ("consonants", "vowels"),
-    [("ptkmnsDTNl", "ai6&LQ"), ("ptkmnsl", "aixc"), ("aeptkms", "bdo"), ("ᚠᚦᚱᚲᚷᚹᚺᚾ", "ᚢᚨᛁ")],
+    [
+        ("ptkmnsDTNl", "ai6&LQ"),
+        ("ptkmnsl", "aixc"),
+        ("ptkmny", "aiu"),
+        ("aeptkms", "bdo"),
+        ("ᚠᚦᚱᚲᚷᚹᚺᚾ", "ᚢᚨᛁ"),
+    ],
 )
 def test_neighbours_settle_codes_and_unknown_scripts(consonants, vowels):
     assert set(find_vowels(*encoded(babble(consonants, vowels)))) == set(vowels)
@@ -116,3 +122,7 @@ def test_a_listed_affix_must_occur_whole():
     grammar = gramlet.compile("param ends = []\nS -> any+ ends", set={"ends": "-ed,-de,-s"})
     (warning,) = unmatched_settings(grammar, alphabet, units, "characters")
     assert warning.endswith("matches `de`, `s`")
+
+
+def test_y_in_a_longer_token_follows_its_neighbours():
+    assert find_vowels(*encoded(["a ny a", "t ʔy k"], "tokens")) == ["a", "ʔy"]
