@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -30,7 +30,7 @@ class Evaluation:
 
     def as_json(self) -> dict[str, Any]:
         listed = {kind: [each._asdict() for each in found] for kind, found in self.mistakes.items()}
-        scores = {name: asdict(score) for name, score in self.scores.items()}
+        scores = {name: score.as_json() for name, score in self.scores.items()}
         return {**scores, "lines": self.lines, "mistakes": listed}
 
 

@@ -64,17 +64,19 @@ def stats(
     """
     reading = Reading.of(given)
     from gramlet.runtime.data.reader import read_corpus
+    from gramlet.runtime.data.scores import number_or_none
     from gramlet.runtime.data.statistics import statistics, unit_counts
 
     text = read_corpus(corpus, None, reading)
     figures, units = statistics(text), unit_counts(text).most_common()
     if json:
+        shown = {name: number_or_none(value) for name, value in figures.items()}
         print(
-            json_module.dumps({**figures, "unit_counts": dict(units)}, indent=2, ensure_ascii=False)
+            json_module.dumps({**shown, "unit_counts": dict(units)}, indent=2, ensure_ascii=False)
         )
         return
     for name, value in figures.items():
-        print(f"{name.replace('_', ' '):22}{round(value, 2):>12,}")
+        print(f"{name.replace('_', ' '):22}{round(value, 2 if value > 1 else 4):>12,}")
     listed = " ".join(unit for unit, _ in units[:150]) + " ..." * (len(units) > 150)
     print(f"units, commonest first: {printable(listed)}")
 

@@ -89,10 +89,11 @@ def download(wanted: Entry) -> Path:
     pooch.get_logger().setLevel("WARNING")
     try:
         pooch.retrieve(wanted.url, f"sha256:{wanted.sha256}", wanted.path.name, wanted.path.parent)
-    except ValueError:
-        raise GramletError(f"{wanted.url} does not have the expected SHA-256 hash") from None
-    except OSError as error:
-        raise GramletError(f"could not download {wanted.url}: {error}") from None
+    except (OSError, ValueError) as error:  # an unknown protocol is a ValueError too
+        if str(error).startswith("SHA256 hash"):
+            raise GramletError(f"{wanted.url} does not have the expected SHA-256 hash") from None
+        hint = "; check GRAMLET_MIRROR" * ("GRAMLET_MIRROR" in os.environ)
+        raise GramletError(f"could not download {wanted.url}: {error}{hint}") from None
     return wanted.path
 
 

@@ -7,8 +7,11 @@ from itertools import chain, count, islice, pairwise
 
 import numpy as np
 
+from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.data.scores import Gold
 from gramlet.runtime.data.segmentation import Segmentation, code_points, gather
+from gramlet.runtime.data.syllables import Syllabifier
+from gramlet.runtime.ir.grammar import Grammar
 from gramlet.runtime.ir.tables import Utterances, offsets_of
 from gramlet.runtime.ir.units import UnitKind, cut
 
@@ -27,12 +30,28 @@ class Cutting:
     kind: UnitKind = "characters"
     marks: tuple[str, ...] = ()
     edges: tuple[str, str] | None = None
+    syllabifier: Syllabifier | None = None  # joins phones or letters into tokens
+
+    @classmethod
+    def of(cls, reading: Reading, grammar: Grammar | None = None) -> "Cutting":
+        """For a `reading` whose choices have been made."""
+        marks, edges = (grammar.marks, grammar.edges) if grammar else ((), None)
+        return cls(reading.kind, marks, edges, Syllabifier.of(reading))
+
+    @property
+    def written(self) -> "Cutting":
+        """The units as they stand in the text, before any are joined into syllables."""
+        if self.syllabifier is None:
+            return self
+        return replace(self, kind=self.syllabifier.phones, syllabifier=None)
 
     @property
     def all_marks(self) -> tuple[str, ...]:
         return self.marks + (self.edges or ())
 
     def units(self, text: str) -> list[str]:
+        if self.syllabifier:
+            return encode("", [(0, [text])], replace(self, edges=None)).line(0)
         return cut(text, self.kind, self.marks)
 
 
@@ -134,6 +153,12 @@ def starts_of(text: Segmentation, cuts: np.ndarray) -> np.ndarray:
 
 def encode(name: str, rows: Iterable[Row], cutting: Cutting) -> Corpus:
     """Cut rows into units, numbered as first met. The words of the rows become the gold."""
+    if cutting.syllabifier:
+        phones = encode(name, rows, cutting.written)
+        syllables, units, offsets = cutting.syllabifier.joined(
+            phones.alphabet, phones.units, phones.offsets, cutting.all_marks
+        )
+        return Corpus(name, cutting, syllables, units, offsets, phones.numbers, phones.gold)
     alphabet = _Numbering()
     rows = iter(rows)
     blocks = [_encode_block([], cutting, alphabet)]

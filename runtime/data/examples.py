@@ -1,13 +1,17 @@
 """The learners' input: words, each with its logical form and perhaps its morphemes."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
-from typing import NamedTuple, Self
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple, Self
 
-from gramlet.runtime.data.sheets import read_sheet
+from gramlet.runtime.data.analyses import analyses_of
+from gramlet.runtime.data.dialects import cell_of
+from gramlet.runtime.data.frames import lines_of, records_of
+from gramlet.runtime.data.reading import columns_by_role
+from gramlet.runtime.data.sheets import named_cells, read_sheet
 from gramlet.runtime.files.text import Location, name_of
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.terms import Term, parse_term
@@ -42,8 +46,26 @@ class Examples:
     lines: Sequence[int]
 
     @classmethod
-    def read(cls, location: Location, encoding: str | None = None) -> Self:
-        return cls.of(read_sheet(location, COLUMNS[:2], COLUMNS[2:], encoding), name_of(location))
+    def read(cls, location: Location, encoding: str | None = None, column: Any = ()) -> Self:
+        """`column` is as the option of that name."""
+        rows = read_sheet(location, COLUMNS[:2], COLUMNS[2:], encoding, columns_by_role(column))
+        return cls.of(rows, name_of(location))
+
+    @classmethod
+    def given(cls, table: Any, column: Any = ()) -> Self:
+        """From a data frame, or from rows that are mappings or are in the order of `COLUMNS`."""
+        rows = list(records_of(table))
+        if rows and isinstance(rows[0], Mapping):
+            lines, columns = lines_of(rows)[0], columns_by_role(column)
+            return cls.of(
+                named_cells("examples", lines, COLUMNS[:2], COLUMNS[2:], columns), "examples"
+            )
+        for number, row in enumerate(rows, 1):
+            if isinstance(row, str) or len(row) not in (2, 3):
+                raise GramletError(
+                    f"examples:{number}: a row is a word, its lf and perhaps its morphemes"
+                )
+        return cls.of(enumerate((list(map(cell_of, row)) for row in rows), 1), "examples")
 
     @classmethod
     def of(cls, numbered: Iterable[tuple[int, Sequence[str]]], name: str) -> Self:
@@ -110,17 +132,11 @@ def meaning_of(lf: str) -> Term:
 
 
 def _cuts(letters: tuple[str, ...], morphemes: str) -> Cuts:
-    """Spaces cut, and so do hyphens, but for those that the word itself has."""
-    cuts, position, spelled = {0}, 0, True
-    for piece in morphemes.split():
-        for letter in cut(piece, "characters"):
-            if letters[position : position + 1] == (letter,):
-                position += 1
-            elif letter == "-":
-                cuts.add(position)
-            else:
-                spelled = False
-        cuts.add(position)
-    if not spelled or position < len(letters):
-        raise GramletError(f"the morphemes `{morphemes}` do not spell `{''.join(letters)}`")
-    return tuple(sorted(cuts))
+    """By the first analysis, in any notation of gold."""
+    word = "".join(letters)
+    places = {place: n for n, place in enumerate(accumulate(map(len, letters), initial=0))}
+    for morphs in analyses_of(word, unicodedata.normalize("NFC", morphemes)):
+        cuts = list(accumulate(map(len, morphs), initial=0))
+        if places.keys() >= set(cuts):
+            return tuple(places[cut] for cut in cuts)
+    raise GramletError(f"the morphemes `{morphemes}` do not spell `{word}`")

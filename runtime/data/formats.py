@@ -1,64 +1,56 @@
-"""One reader for each corpus format: numbered lines in, rows of words out."""
+"""The corpus formats: for each, how it is read, recognised and written.
+
+A new one is a row of `FORMATS`, and its name in `Reading`'s `Format`.
+"""
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, groupby, islice
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 
+from gramlet.runtime.data.chat import chat, looks_like_chat
 from gramlet.runtime.data.corpus import Row
-from gramlet.runtime.data.reading import Reading
-from gramlet.runtime.data.word_tables import analyses_of, counted_word, is_header
+from gramlet.runtime.data.dialects import Lines
+from gramlet.runtime.data.reading import Format, Reading, Units
 from gramlet.runtime.ir.errors import GramletError
-from gramlet.runtime.messages import missing_extra
-
-Lines = Iterable[tuple[int, str]]
 
 WORD_TAG, SYLLABLE_TAG = ";eword", ";esyll"
-_UNTRANSCRIBED = re.compile(r"\b(xxx|yyy|www)\b")
-_CHAT_SIGNS = re.compile(r"[+_:^ˈˌ↑↓]")  # compounds, lengthening, pauses, stress and pitch
+
+Words = Sequence[Sequence[str]]  # a line's words, each as its units
 
 
 def plain(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:
-    spaces_are_gold = reading.boundary is None and reading.units == "characters"
-    separators = [unicodedata.normalize("NFC", text) for text in reading.separators]
-    boundary = separators[0] if reading.boundary is not None else None
-    separators.sort(key=len, reverse=True)  # one may hold another
+    """Spaces part gold words, unless they part tokens or a boundary is named."""
+    if reading.boundary is not None or reading.written != "characters":
+        return entries(name, lines, reading)
+    return ((number, words[0].split()) for number, words in entries(name, lines, reading))
+
+
+def entries(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:
+    """Each line is one word, unless a boundary is named."""
+    boundary = unicodedata.normalize("NFC", reading.boundary or "\n")
+    # Other ignored text is deleted later, word by word.
+    early = [text for text in reading.ignore if boundary in text or text.split() != [text]]
     for number, line in lines:
-        if separators:
+        if early or reading.boundary:
             line = unicodedata.normalize("NFC", line)
-            for text in separators:
-                line = line.replace(text, "\n" if text == boundary else "")
-        yield number, line.split() if spaces_are_gold else line.split("\n")
+            for text in early:
+                line = line.replace(unicodedata.normalize("NFC", text), "")
+        yield number, line.split(boundary)
 
 
 def wordseg(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:
     for number, line in lines:
         words = line.split(WORD_TAG)
-        if reading.units != "syllables":
+        if reading.units != "syllables" or reading.phones:
             yield number, [word.replace(SYLLABLE_TAG, " ") for word in words]
         elif SYLLABLE_TAG in line or not line.strip():
             yield number, ["".join(word.split()).replace(SYLLABLE_TAG, " ") for word in words]
         else:
             raise GramletError(
-                f"{name}:{number}: --units syllables needs {SYLLABLE_TAG} after each syllable"
+                f"{name}:{number}: these syllables need {SYLLABLE_TAG} after each, as elsewhere"
             )
-
-
-def wordlist(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:
-    """If the list has counts, every row must have one."""
-    counted, rows = _table(lines, counted_word)
-    for number, line in rows:
-        word = counted_word(line) if counted and line else line
-        if word is None:
-            raise GramletError(f"{name}:{number}: this row has no count, unlike those above it")
-        yield number, [word]
-
-
-def morphs(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:
-    """The words alone. Their analyses are read as gold, apart."""
-    _, rows = _table(lines, lambda line: "\t" in line.strip() or analyses_of(line)[1])
-    for number, line in rows:
-        yield number, [analyses_of(line)[0]]
 
 
 def conllu(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:
@@ -87,47 +79,64 @@ def conllu(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:
         yield rows[0][0], words
 
 
-def chat(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:
-    """The words of the chosen speakers, or of all but the child, where all were transcribed."""
-    try:
-        from pylangacq import CHAT
-    except ImportError:
-        raise missing_extra("reading CHAT needs pylangacq", "chat") from None
-
-    numbered = list(lines)
-    text = "\n".join(re.sub(r"^(\*\w+:|[@%][^:]+:|)\s+", r"\1\t", line) for _, line in numbered)
-    try:
-        transcript = CHAT.from_strs(
-            [text], parallel=False, strict=False, mor_tier=None, gra_tier=None
-        )
-    except ValueError as error:
-        raise GramletError(f"{name}: this is not CHAT: {error}") from None
-    utterances = [utterance for utterance in transcript.utterances() if utterance.participant]
-    numbers = [number for number, line in numbered if line.startswith("*")]
-    if len(numbers) != len(utterances):
-        damaged = [n for n, line in numbered if re.match(r"\*(?!\w+:)", line)] or numbers[:1]
-        raise GramletError(f"{name}:{damaged[0]}: a CHAT utterance starts like `*MOT:` and a tab")
-    wanted = {speaker.upper() for speaker in reading.speakers}
-    for number, utterance in zip(numbers, utterances, strict=True):
-        speaker = str(utterance.participant).upper()
-        chosen = speaker in wanted if wanted else speaker != "CHI"
-        if chosen and not _UNTRANSCRIBED.search(utterance.audible or ""):
-            words = [_CHAT_SIGNS.sub("", token.word) for token in utterance.tokens or ()]
-            if spoken := [word for word in words if any(map(str.isalnum, word))]:
-                yield number, spoken
+def _looks_like_conllu(lines: Lines) -> bool:
+    rows = [line for _, line in lines if line.strip() and not line.startswith("#")]
+    token = re.compile(r"\d+([-.]\d+)?((\t[^\t]*){9}|(\s+\S+){5}\s+(\d+|_)(\s+\S+){3})\s*$")
+    tokens = [row for row in rows if token.match(row)]
+    return len(tokens) > 0.8 * len(rows) and any("_" in row.split() for row in tokens)
 
 
-def _table(lines: Lines, is_row: Callable[[str], object]) -> tuple[bool, Lines]:
-    """Whether most lines are rows, and the lines with a title, a header and empty rows blanked."""
-    lines = ((n, "" if is_header(line) or not line.strip(' \t;,"') else line) for n, line in lines)
-    head = list(islice(lines, 30))
-    rows = [number for number, line in head if is_row(line)]
-    if len(rows) <= sum(bool(line) for _, line in head) / 2:
-        return False, chain(head, lines)
-    title_end = rows[0] if head[0][0] == 1 else 0  # a later batch has no title
-    return True, chain(((n, line if n >= title_end else "") for n, line in head), lines)
+def _has_tags(lines: Lines) -> bool:
+    return any(WORD_TAG in line or SYLLABLE_TAG in line for _, line in lines)
 
 
-READERS: dict[str, Callable[[str, Lines, Reading], Iterator[Row]]] = {
-    reader.__name__: reader for reader in (plain, wordseg, wordlist, morphs, conllu, chat)
+def _write_plain(words: Words, reading: Reading) -> str:
+    if reading.written == "characters":
+        return (reading.boundary or " ").join(map("".join, words))
+    if reading.boundary is None or reading.units == "syllables":
+        return _write_wordseg(words, reading)  # plain tokens have no way to show such a cut
+    return f" {reading.boundary} ".join(map(" ".join, words))
+
+
+def _write_wordseg(words: Words, reading: Reading) -> str:
+    end = f" {SYLLABLE_TAG}" if reading.units == "syllables" else ""
+    return " ".join(f"{' '.join(unit + end for unit in word)} {WORD_TAG}" for word in words)
+
+
+def _write_morphs(words: Words, reading: Reading) -> str:
+    joiner = " " if reading.written == "tokens" else ""
+    word = joiner.join(unit for morph in words for unit in morph)
+    return f"{word}\t{(' + ' if joiner else ' ').join(map(joiner.join, words))}"
+
+
+def _write_conllu(words: Words, reading: Reading) -> str:
+    joiner = " " if reading.written == "tokens" else ""
+    return "".join(
+        f"{n}\t{joiner.join(word)}" + "\t_" * 8 + "\n" for n, word in enumerate(words, 1)
+    )
+
+
+@dataclass(frozen=True)
+class FileFormat:
+    about: str
+    read: Callable[[str, Lines, Reading], Iterator[Row]]  # of a table, it gets the text's column
+    write: Callable[[Words, Reading], str]  # one utterance that is not blank
+    suffixes: tuple[str, ...] = ()
+    signs: Callable[[Lines], bool] | None = None  # whether a file's first lines leave no doubt
+    units: Units = "characters"
+    by_line: bool = True  # each line is an utterance, so it may also stand in a table's column
+
+
+FORMATS: dict[Format, FileFormat] = {
+    "plain": FileFormat("plain text", plain, _write_plain),
+    "wordlist": FileFormat("a word list", entries, _write_morphs),
+    "morphs": FileFormat("a table of words and their morphs", entries, _write_morphs),
+    "wordseg": FileFormat("wordseg's format", wordseg, _write_wordseg, (), _has_tags, "tokens"),
+    "conllu": FileFormat(
+        "CoNLL-U", conllu, _write_conllu, (".conllu",), _looks_like_conllu, by_line=False
+    ),
+    "chat": FileFormat(
+        "a CHAT transcript", chat, _write_plain, (".cha",), looks_like_chat, by_line=False
+    ),
 }
+READERS = {name: each.read for name, each in FORMATS.items()}

@@ -1,15 +1,19 @@
 """Matching a gold file to a corpus: line by line, or word by word."""
 
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import zip_longest
 
 import numpy as np
 
-from gramlet.runtime.data.corpus import Corpus
+from gramlet.runtime.data.analyses import morphs_of
+from gramlet.runtime.data.cleaning import cleaner
+from gramlet.runtime.data.columns import Analysed
+from gramlet.runtime.data.corpus import Corpus, Cutting
 from gramlet.runtime.data.scores import Gold
 from gramlet.runtime.data.segmentation import Segmentation
-from gramlet.runtime.data.word_tables import analyses_of, is_header
+from gramlet.runtime.data.sources import Input
 from gramlet.runtime.ir.errors import GramletError
 
 
@@ -22,25 +26,41 @@ def gold_by_line(gold: Corpus, corpus: Corpus) -> Gold:
     return Gold(corpus.text.filled(), gold.gold.starts)
 
 
-def gold_by_word(name: str, rows: Iterable[str], corpus: Corpus) -> Gold:
+def analysed_rows(opened: Input, cutting: Cutting) -> Iterator[Analysed]:
+    """The rows of a table of morphs, spelled as `opened.reading` spells a corpus."""
+    assert opened.table is not None
+    rows = opened.table.analysed(opened.lines(), tokens=cutting.written.kind == "tokens")
+    clean = cleaner(opened.reading)
+    # Whether a hyphen is punctuation depends on the whole word, which the morphs then follow.
+    unspelled = (*opened.reading.ignore, *cutting.marks)
+    respell = cleaner(replace(opened.reading, drop_punctuation=False, ignore=unspelled))
+    for row in rows:
+        if clean or respell:
+            word = clean(row.word) if clean else row.word
+            letters = "".join((respell(word) if respell else word).split())
+            texts = (" ".join(map(respell or str, morphs)) for morphs in row.analyses)
+            found = [morphs for text in texts if (morphs := morphs_of(letters, text))]
+            row = row._replace(word=word, analyses=found)
+        if row.word.strip():
+            yield row
+
+
+def gold_by_word(name: str, rows: Iterable[Analysed], corpus: Corpus) -> Gold:
     """Each gold word is scored once, at the first line of the corpus that is that word."""
     lines: dict[str, int] = {}
     for line, word in enumerate(corpus.text):
         lines.setdefault(word, line)
     found: list[tuple[int, str]] = []
     misspelled, absent = [], []
-    for number, row in enumerate(rows, 1):
-        word, analyses = analyses_of(row)
-        if not word or is_header(row):
-            continue
-        if not analyses:
-            misspelled.append((number, word))
-        elif word not in lines:
-            absent.append((number, word))
+    for row in rows:
+        if not row.analyses:
+            misspelled += [row] * row.has_cell
+        elif (line_of_word := lines.get("".join(row.analyses[0]))) is None:
+            absent.append(row)
         else:
-            found += [(lines[word], " ".join(morphs)) for morphs in analyses]
+            found += [(line_of_word, " ".join(morphs)) for morphs in row.analyses]
     notes = [
-        f"{name}:{left[0][0]}: {left[0][1]} {fault}; {len(left):,} such rows are not scored"
+        f"{name}:{left[0].number}: {left[0].word} {fault}; {len(left):,} such rows are not scored"
         for left, fault in [
             (absent, f"is not a line of {corpus.name}"),
             (misspelled, "is not spelled by its morphs"),
@@ -48,7 +68,7 @@ def gold_by_word(name: str, rows: Iterable[str], corpus: Corpus) -> Gold:
         if left
     ]
     if not found:
-        raise GramletError(f"{notes[0]}, which leaves none" if notes else f"{name} is empty")
+        raise GramletError(f"{notes[0]}, which leaves none" if notes else f"{name} has no analyses")
     for note in notes:
         warnings.warn(note, stacklevel=2)
     found.sort(key=lambda pair: pair[0])

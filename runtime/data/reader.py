@@ -2,16 +2,18 @@
 
 import warnings
 from dataclasses import replace
-from itertools import chain
+from unicodedata import normalize
 
 import numpy as np
+import regex
 
-from gramlet.runtime.data.corpus import Corpus, Cutting, encode
-from gramlet.runtime.data.gold import gold_by_line, gold_by_word
+from gramlet.runtime.data.corpus import Corpus, Cutting, Row, encode
+from gramlet.runtime.data.formats import WORD_TAG
+from gramlet.runtime.data.gold import analysed_rows, gold_by_line, gold_by_word
 from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.data.scores import Gold
 from gramlet.runtime.data.segmentation import Segmentation
-from gramlet.runtime.data.sources import SEGMENTED, Input, Source, open_source
+from gramlet.runtime.data.sources import Input, Source, open_segmented, open_source
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.grammar import Grammar
 
@@ -31,45 +33,76 @@ def read_corpus(
 
 
 def corpus_of(opened: Input, grammar: Grammar | None, gold: Source | None = None) -> Corpus:
-    kind = opened.reading.kind
-    cutting = Cutting(kind, grammar.marks, grammar.edges) if grammar else Cutting(kind)
-    table = None
-    if opened.reading.format == "morphs" and gold is None:
-        table = list(opened.batches)
-        opened = replace(opened, batches=iter(table))
-    corpus = encode(opened.name, opened.rows(), cutting)
-    if not len(corpus.text.codes):
-        raise GramletError(_why_empty(opened))
+    cutting, reading = Cutting.of(opened.reading, grammar), opened.reading
+    has_table = reading.format == "morphs" and gold is None and not reading.word_types
+    copies = opened.held() if has_table else iter([opened])
+    corpus = segmented(next(copies), cutting)
     if gold is not None:
-        return replace(corpus, gold=read_gold(gold, corpus, opened.reading))
-    if table is not None:
-        return replace(corpus, gold=gold_by_word(opened.name, chain.from_iterable(table), corpus))
+        return replace(corpus, gold=read_gold(gold, corpus, reading))
+    if has_table:
+        rows = analysed_rows(next(copies), cutting)
+        return replace(corpus, gold=gold_by_word(opened.name, rows, corpus))
     if _has_gold(corpus):
         return corpus
-    if opened.reading.boundary is not None:
-        message = f"{opened.name} has no gold: {opened.reading.boundary!r} separates no words in it"
+    if reading.boundary is not None and not reading.word_types:
+        message = f"{opened.name} has no gold: {reading.boundary!r} separates no words in it"
         warnings.warn(message, stacklevel=2)
     return replace(corpus, gold=None)
 
 
 def read_gold(source: Source, corpus: Corpus, reading: Reading) -> Gold:
     """Gold for `corpus` from a file in any format, by line or by word."""
-    options = Reading(
-        None, "characters", reading.encoding, reading.boundary, reading.ignore, reading.speakers
-    )
-    opened = open_source(source, options, accept=SEGMENTED)
+    return gold_of(open_segmented(source, reading), corpus)
+
+
+def gold_of(opened: Input, corpus: Corpus) -> Gold:
     if opened.reading.format == "morphs":
-        return gold_by_word(opened.name, chain.from_iterable(opened.batches), corpus)
-    return gold_by_line(segmented(opened, corpus.cutting), corpus)
+        return gold_by_word(opened.name, analysed_rows(opened, corpus.cutting), corpus)
+    return gold_by_line(segmented(opened, corpus.cutting.written), corpus)
+
+
+def read_analyses(
+    source: Source, cutting: Cutting, reading: Reading, like: Corpus | None = None
+) -> Corpus:
+    """Right analyses in any gold format, as a corpus of their own in which every line has gold.
+
+    `reading` is the run's. Tokens that the file joins into words, as segmentation.txt does, are
+    parted again by the tokens of the corpus `like`.
+    """
+    opened = open_segmented(source, reading)
+    of_tokens = cutting.written.kind == "tokens"
+    if opened.reading.format == "morphs":
+        table = list(analysed_rows(opened, cutting))
+        words = {"".join(row.analyses[0]): row for row in reversed(table) if row.analyses}
+        rows = sorted((row.number, [row.word]) for row in words.values())
+        is_joined = of_tokens and not any(" " in row.word for row in table)
+    else:
+        is_joined = of_tokens and opened.reading.format != "wordseg" and not opened.reading.boundary
+        if (
+            opened.reading.format == "wordseg"
+            and reading.units == "syllables"
+            and not reading.phones
+        ):
+            opened = replace(opened, reading=replace(opened.reading, units="syllables"))
+        rows = list(opened.rows())
+    if is_joined:
+        corpus = _rejoined(opened.name, rows, cutting, like)
+    else:
+        corpus = encode(opened.name, rows, cutting)
+    if opened.reading.format == "morphs":
+        corpus = replace(corpus, gold=gold_by_word(opened.name, table, corpus))
+    assert corpus.gold is not None
+    if not len(corpus.gold.lines):
+        raise GramletError(_why_empty(opened))
+    if corpus.gold.starts.sum() == len(corpus.gold.lines):
+        hint = "spaces" if reading.boundary is None else f"{reading.boundary!r} or spaces"
+        warnings.warn(f"{opened.name} cuts none of its lines; {hint} mark cuts", stacklevel=2)
+    return corpus.take(np.unique(corpus.gold.lines))
 
 
 def segmented(opened: Input, cutting: Cutting) -> Corpus:
-    """Segmented text: its words are cut by the boundary if that occurs, and else by spaces."""
-    batches = list(opened.batches)
-    boundary = opened.reading.boundary
-    if boundary and not any(boundary in line for batch in batches for line in batch):
-        opened = replace(opened, reading=replace(opened.reading, boundary=None))
-    corpus = encode(opened.name, replace(opened, batches=iter(batches)).rows(), cutting)
+    """A corpus whose gold is its words as they were written, however few its cuts."""
+    corpus = encode(opened.name, opened.rows(), cutting)
     if not len(corpus.text.codes):
         raise GramletError(_why_empty(opened))
     return corpus
@@ -89,8 +122,43 @@ def _has_gold(corpus: Corpus) -> bool:
     return bool(np.mean(words > 1) > _GOLD_SHARE)
 
 
+def _rejoined(name: str, rows: list[Row], cutting: Cutting, like: Corpus | None) -> Corpus:
+    """A line of `like` takes its units there. Others are cut into the longest tokens that fit."""
+    if like is None:
+        raise GramletError(
+            f"{name} must show both tokens and words: write {WORD_TAG} or the --boundary after "
+            "each word"
+        )
+    lines = {text: line for line, text in enumerate(like.text) if text}
+    edges = cutting.edges or ()
+    tokens = sorted(set(like.alphabet).difference(edges), key=len, reverse=True)
+    token = "|".join(map(regex.escape, tokens))
+
+    def parted(words: list[str]) -> str:
+        if (line := lines.get("".join(words))) is not None:
+            return " ".join(unit for unit in like.line(line) if unit not in edges)
+        return " ".join(unit for word in words for unit in _tokens(token, word))
+
+    spelled = encode(name, rows, Cutting("characters", cutting.marks))
+    rows = [
+        (number, [parted([normalize("NFC", word) for word in words])]) for number, words in rows
+    ]
+    corpus = encode(name, rows, replace(cutting, syllabifier=None))
+    return replace(corpus, cutting=cutting, gold=spelled.gold)
+
+
+def _tokens(token: str, word: str) -> list[str]:
+    whole = regex.fullmatch(f"({token})*", word) if len(word) < 30 else None
+    return whole.captures(1) if whole else regex.findall(rf"{token}|\X", word)
+
+
 def _why_empty(opened: Input) -> str:
-    if opened.reading.format != "chat":
+    reading = opened.reading
+    if reading.format != "chat":
         return f"{opened.name} is empty: it has no utterances"
-    who = ", ".join(opened.reading.speakers) or "a speaker other than CHI"
-    return f"{opened.name} has no utterances by {who}; name speakers by code, as in --speaker MOT"
+    who = ", ".join(reading.speakers) or "a speaker other than the target child"
+    tier = f" with a %{reading.tier.strip('%:')} tier" if reading.tier else ""
+    return (
+        f"{opened.name} has no utterances{tier} by {who}; "
+        "name speakers by code or role, as in --speaker CHI or --speaker Mother"
+    )

@@ -1,15 +1,137 @@
-"""Tables as spreadsheets save them: any of three separators, quoted cells, a title on top."""
+"""The one reader of tables. A file's dialect and header are settled once, from its first lines."""
 
-import csv
-from collections.abc import Iterator, Sequence
+import re
+import warnings
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, islice
 
+from gramlet.runtime.data.dialects import (
+    MISSING,
+    NUMBER,
+    Cells,
+    Dialect,
+    Lines,
+    Numbered,
+    Objects,
+    Quoting,
+    Verbatim,
+    dialects_of,
+)
 from gramlet.runtime.files.text import Location, name_of, read_lines
 from gramlet.runtime.files.tsv import unescape
 from gramlet.runtime.ir.errors import GramletError
 
-SEPARATORS = "\t,;"
+SAMPLE_LINES = 500
 _LINES_ABOVE_HEADER = 50
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    dialect: Dialect
+    sample: Sequence[Cells]  # the first filled rows under the header
+    header: tuple[str, ...] = ()  # in small letters
+    first: int = 1  # the lines before this one are a title and the header
+
+    @cached_property
+    def widths(self) -> Counter[int]:
+        return Counter(len(cells) for _, cells in self.sample)
+
+    @cached_property
+    def width(self) -> int:
+        return len(self.header) or max(self.widths, key=lambda n: (self.widths[n], n), default=1)
+
+    @property
+    def regularity(self) -> float:
+        """The share of rows that have the usual number of cells."""
+        return self.widths[self.width] / len(self.sample) if self.sample else 1.0
+
+    @cached_property
+    def numeric(self) -> set[int]:
+        """The columns of counts, ranks and other numbers."""
+        columns = (self.column(place) for place in range(min(self.width, 100)))
+        known = ([cell for cell in cells if not MISSING.fullmatch(cell)] for cells in columns)
+        return {
+            place
+            for place, cells in enumerate(known)
+            if sum(bool(NUMBER.fullmatch(cell)) for cell in cells) > 0.6 * len(cells)
+        }
+
+    def column(self, place: int) -> list[str]:
+        return [cells[place] if place < len(cells) else "" for _, cells in self.sample]
+
+    def find(self, column: str) -> int | None:
+        """A column by its name or, failing that, by its number from 1."""
+        if (name := column.strip().lower()) in self.header:
+            if self.header.count(name) > 1:
+                raise GramletError(f"{self.name}:{self.first - 1}: two columns are named `{name}`")
+            return self.header.index(name)
+        widest = max([self.width, *self.widths])
+        return int(name) - 1 if name.isdecimal() and 0 < int(name) <= widest else None
+
+    def place(self, column: str) -> int:
+        if (place := self.find(column)) is None:
+            raise GramletError(f"{self.name} has no column {column}; it has {self.listing()}")
+        return place
+
+    def listing(self) -> str:
+        """The columns as --column names them, for a message."""
+        first = [*(self.sample[0][1] if self.sample else ()), *[""] * self.width]
+        names = [*self.header, *[""] * self.width]
+        shown = [names[n] or f"{n + 1} ({first[n][:20]!r})" for n in range(self.width)]
+        return ", ".join(shown[:12]) + ", ..." * (len(shown) > 12)
+
+    def rows(self, lines: Lines) -> Iterator[Cells]:
+        """Titles, headers, comments and empty rows have no cells; the others at least `width`."""
+        header, width, first = list(self.header), self.width, self.first
+        lines = ((n, "" if n < first or _is_comment(line) else line) for n, line in lines)
+        for number, cells in self.dialect.rows(self.name, lines):
+            if len(cells) < width:
+                cells += [""] * (width - len(cells))
+            is_header = header and cells[-1].lower() == header[-1] and self._is_repeat(cells)
+            yield number, cells if any(cells) and not is_header else []
+
+    def too_many(self, number: int, cells: list[str]) -> GramletError:
+        separator = self.dialect.separator
+        advice = f"put a cell that contains {separator!r} in double quotes"
+        return GramletError(
+            f"{self.name}:{number}: this row has {len(cells)} cells and the table {self.width}; "
+            + ("is a separator too many?" if separator.isspace() else advice)
+        )
+
+    def _is_repeat(self, cells: list[str]) -> bool:
+        """Files that were joined repeat their header."""
+        return not isinstance(self.dialect, Objects) and _names(cells) == self.header
+
+
+def sheets_of(
+    name: str, sample: Sequence[str], names: Collection[str], wanted: Collection[str] = ()
+) -> Iterator[Sheet]:
+    """The readings of a file's first lines as a table, one for each separator that they have.
+
+    `names` are what columns may be called. A row that has all of `wanted` is the header.
+    """
+    numbered = [(n, "" if _is_comment(line) else line) for n, line in enumerate(sample, 1)]
+    for dialects in dialects_of([line for _, line in numbered if line.strip()] or [""]):
+        found = [_sheet(name, each, numbered, names, wanted) for each in dialects]
+        yield max(found, key=_evenness)
+
+
+def one_column(
+    name: str, sample: Sequence[str], names: Collection[str], *, quoting: bool = False
+) -> Sheet:
+    """Each line as one cell, under a header if the first is among `names`."""
+    dialect: Dialect = Quoting(",") if quoting else Verbatim("\n")
+    rows = _filled(
+        name, dialect, [each for each in enumerate(sample, 1) if not _is_comment(each[1])]
+    )
+    if rows and _names(rows[0][1])[0] in names:
+        return Sheet(name, dialect, rows[1:], _names(rows[0][1]), rows[0][0] + 1)
+    return Sheet(name, dialect, rows)
 
 
 def read_sheet(
@@ -17,70 +139,149 @@ def read_sheet(
     required: Sequence[str],
     optional: Sequence[str] = (),
     encoding: str | None = None,
-) -> Iterator[tuple[int, list[str]]]:
-    """Each filled row's line, and its cells in the columns asked for. A missing cell is empty."""
-    name, lines = name_of(location), read_lines(location, encoding)
-    top = list(islice(lines, _LINES_ABOVE_HEADER))
-    above, separator, header = _find_header(name, top, required)
-    wanted = [*required, *optional]
-    if repeated := [column for column in wanted if header.count(column) > 1]:
-        raise GramletError(f"{name}:{above}: two columns are named `{repeated[0]}`")
-    places = [header.index(column) if column in header else None for column in wanted]
-    for line, row in _rows(name, chain(top[above:], lines), separator, above):
-        if any(row[len(header) :]):
-            raise GramletError(
-                f"{name}:{line}: this row has {len(row)} cells and the header {len(header)}; "
-                f"put a cell that contains {separator!r} in double quotes"
-            )
-        row += [""] * (len(header) - len(row))
-        cells = ["" if place is None else unescape(row[place]) for place in places]
+    columns: Mapping[str, str] | None = None,
+) -> Iterator[Cells]:
+    """Each filled row's line, and its cells in the columns asked for. A missing cell is empty.
+
+    `columns` gives the names or numbers of those that the file calls otherwise.
+    """
+    lines = read_lines(location, encoding)
+    return named_cells(name_of(location), lines, required, optional, columns)
+
+
+def named_cells(
+    name: str,
+    lines: Iterator[str],
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    columns: Mapping[str, str] | None = None,
+) -> Iterator[Cells]:
+    """As `read_sheet`, from the lines of a file."""
+    sample, columns = list(islice(lines, SAMPLE_LINES)), columns or {}
+    sheet = _sheet_with(name, sample, [columns.get(each, each) for each in required], optional)
+    places = [
+        sheet.place(columns[each]) if each in columns else sheet.find(each)
+        for each in (*required, *optional)
+    ]
+    for number, row in sheet.rows(enumerate(chain(sample, lines), 1)):
+        if not row:
+            continue
+        if any(row[sheet.width :]):
+            raise sheet.too_many(number, row)
+        cells = ["" if at is None or at >= len(row) else unescape(row[at]) for at in places]
         if any("\n" in cell for cell in cells):
-            raise GramletError(f'{name}:{line}: a cell runs over several lines; is a " unclosed?')
-        if any(row) and [cell.lower() for cell in row] != header:  # joined files repeat it
-            yield line, cells
+            raise GramletError(f'{name}:{number}: a cell runs over several lines; is a " unclosed?')
+        yield number, cells
 
 
 def has_columns(location: Location, columns: Sequence[str], encoding: str | None = None) -> bool:
     try:
-        _find_header("", list(islice(read_lines(location, encoding), _LINES_ABOVE_HEADER)), columns)
+        _sheet_with("", list(islice(read_lines(location, encoding), _LINES_ABOVE_HEADER)), columns)
     except GramletError:
         return False
     return True
 
 
-def _find_header(name: str, top: list[str], required: Sequence[str]) -> tuple[int, str, list[str]]:
-    """The line, separator and column names of the first row that names every required column."""
-    if not any(line.strip() for line in top):
+def _sheet_with(
+    name: str, sample: list[str], required: Sequence[str], optional: Sequence[str] = ()
+) -> Sheet:
+    if not any(line.strip() for line in sample):
         raise GramletError(f"{name} is empty")
-    candidates = [
-        (number, separator, [cell.strip().lower() for cell in _cells(line[:10_000], separator)])
-        for number, line in enumerate(top, 1)
-        if line.strip()
-        for separator in SEPARATORS
-    ]
-    number, separator, header = max(candidates, key=lambda row: len({*required} & {*row[2]}))
-    if missing := [column for column in required if column not in header]:
+    named = [each.lower() for each in required if not each.isdecimal()]
+    sheets = list(sheets_of(name, sample, {*named, *optional, "word", "lf"}, named))
+    sheet = max(sheets, key=lambda each: sum(each.find(one) is not None for one in required))
+    if missing := [column for column in required if sheet.find(column) is None]:
         hint = "; `gramlet data nouns` makes one from a treebank" * (".conllu" in name)
         raise GramletError(
-            f"{name}:{number}: the column `{missing[0]}` is missing. The table needs a header "
-            f"with {', '.join(required)}, separated by tabs, commas or semicolons{hint}"
+            f"{name}:{max(sheet.first - 1, 1)}: the column `{missing[0]}` is missing. The table "
+            f"needs a header with {', '.join(required)}, separated by tabs, commas or semicolons, "
+            f"or --column NAME=COLUMN for each that has another name{hint}"
         )
-    return number, separator, header
+    return sheet
 
 
-def _cells(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+def _sheet(
+    name: str, dialect: Dialect, lines: Lines, names: Collection[str], wanted: Collection[str]
+) -> Sheet:
+    rows = _filled(name, dialect, lines)
+    if isinstance(dialect, Objects):
+        return Sheet(name, dialect, rows, _names(dialect.keys))
+    top = rows[:_LINES_ABOVE_HEADER]
+    if isinstance(dialect, Numbered):  # whose header has no numbers to be cut at
+        top = [(number, " ".join(cells).split()) for number, cells in top]
+    if (above := _header_row(top, names, wanted)) is None:
+        return Sheet(name, dialect, rows)
+    sheet = Sheet(name, dialect, rows[above + 1 :], first=rows[above][0] + 1)
+    header = _names(top[above][1])
+    if isinstance(dialect, Numbered) and len(header) != sheet.width:
+        return Sheet(name, dialect, rows)
+    if sheet.width == len(header) + 1 and 0 in sheet.numeric and sheet.regularity == 1:
+        header = ("", *header)  # R does not name its row numbers
+    return replace(sheet, header=header)
 
 
-def _rows(
-    name: str, lines: Iterator[str], separator: str, above: int
-) -> Iterator[tuple[int, list[str]]]:
-    ended = (f"{line.rstrip(' ')}\n" for line in lines)
-    reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
-    line = above + 1
-    try:
-        for row in reader:
-            yield line, [cell.strip() for cell in row]
-            line = above + reader.line_num + 1
-    except csv.Error as error:
-        raise GramletError(f"{name}:{line}: cannot read this row's quotes ({error})") from None
+def _header_row(rows: list[Cells], names: Collection[str], wanted: Collection[str]) -> int | None:
+    """A header has the names that are wanted, or two usual ones, or is the first row with one."""
+    filled = [[name for name in _names(cells) if name] for _, cells in rows]
+    for place, found in enumerate(filled):
+        if wanted and set(wanted) <= set(found):
+            return place
+    for place in [place for place, found in enumerate(filled) if len(found) > 1][:5]:
+        found = filled[place]
+        spellings = {re.sub(r"\W", "", name) for name in found}  # `words, word s` is no header
+        if len(spellings) < len(found) or any(map(NUMBER.fullmatch, found)):
+            continue
+        is_first = all(len(above) < 2 for above in filled[:place])
+        if sum(name in names for name in found) >= (1 if is_first else 2):
+            return place
+        if is_first and _has_capitals_over_numbers(rows[place][1], rows[place + 1 :]):
+            return place
+    return None
+
+
+def _has_capitals_over_numbers(cells: list[str], below: list[Cells]) -> bool:
+    """A header in a language whose names for columns we do not know."""
+    return (
+        all(cell[0].isupper() and not MISSING.fullmatch(cell) for cell in cells if cell)
+        and len(below) > 0
+        and all(len(row) == len(cells) and any(map(NUMBER.fullmatch, row)) for _, row in below[:5])
+    )
+
+
+def without_title(sheet: Sheet, sample: Sequence[str]) -> Sheet:
+    """Above a table without a header, a lone cell is a title if it has spaces or stands apart."""
+    titles = 0
+    for number, cells in () if sheet.header or sheet.width < 2 else sheet.sample[:-1]:
+        text, *others = filter(None, cells)
+        apart = not sample[number].strip(' \t;,"') or text.startswith("sep=")
+        if others or not (apart or " " in text):
+            break
+        if not apart:
+            warnings.warn(f"{sheet.name}:{number}: this line is read as a title", stacklevel=2)
+        titles += 1
+    if not titles:
+        return sheet
+    return replace(sheet, sample=sheet.sample[titles:], first=sheet.sample[titles][0])
+
+
+def _filled(name: str, dialect: Dialect, lines: Lines) -> list[Cells]:
+    """The rows that have a cell, as far as the dialect can read them."""
+    rows = []
+    with suppress(GramletError):
+        for number, cells in dialect.rows(name, lines):
+            if any(cells):
+                rows.append((number, cells))
+    return rows
+
+
+def _evenness(sheet: Sheet) -> tuple[int, float]:
+    return sheet.widths[sheet.width], sheet.regularity if sheet.sample or sheet.header else 0
+
+
+def _names(cells: Sequence[str]) -> tuple[str, ...]:
+    return tuple(cell.lower().removeprefix("#").strip() or cell for cell in cells)
+
+
+def _is_comment(line: str) -> bool:
+    """`#` is also a letter, so a row may begin with it."""
+    return line.startswith(("# ", '"# ', "##")) and "\t" not in line.strip()

@@ -1,28 +1,40 @@
 """Where a corpus comes from, and its rows."""
 
+import json
 import os
-from collections.abc import Iterable, Iterator, Mapping
+import warnings
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count, islice
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from gramlet.runtime.data import catalogue
-from gramlet.runtime.data.corpus import Row
-from gramlet.runtime.data.formats import READERS
-from gramlet.runtime.data.reading import Format, Reading, Units
-from gramlet.runtime.data.recognition import SAMPLE_LINES, check_format, recognise
-from gramlet.runtime.files.text import Location, name_of, read_batches
+from gramlet.runtime.data.cleaning import cleaned, word_types
+from gramlet.runtime.data.columns import Purpose, Table
+from gramlet.runtime.data.corpus import Cutting, Row, encode
+from gramlet.runtime.data.dialects import Lines, Quoting
+from gramlet.runtime.data.formats import FORMATS, WORD_TAG
+from gramlet.runtime.data.frames import lines_of
+from gramlet.runtime.data.frames import one_line as one_line
+from gramlet.runtime.data.reading import Reading, Units, column_texts
+from gramlet.runtime.data.recognition import is_running_text, settle
+from gramlet.runtime.data.sheets import SAMPLE_LINES
+from gramlet.runtime.data.syllables import find_onsets, listed_vowels
+from gramlet.runtime.files.text import Location, Member, members, name_of, read_batches, read_lines
 from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.vowels import find_vowels
 
-# A path, "-", the name of a corpus in the catalogue, or the lines themselves.
+# A path, "-", the name of a corpus in the catalogue, the lines themselves, or a data frame.
 Source = Location | Iterable[str]
 
-# Text that is known to be segmented may be in any format, but its numbers are words, not counts.
-SEGMENTED = {name: name for name in READERS} | {"wordlist": "plain"}
+SEGMENTED = {"wordlist": "plain"}
 
-_SUFFIXES: dict[str, Format] = {".conllu": "conllu", ".cha": "chat"}
-_TOKEN_SUFFIXES = (".yld", ".ylt")
+_BATCH = 5000
+_IN_MEMORY = "the input"
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zip")
+# What decides the units of a text, and so must be the same for a model's training text and others.
+_SPELLING = ("boundary", "ignore", "lowercase", "drop_punctuation", "dotless", "column")
 
 
 @dataclass(frozen=True)
@@ -33,24 +45,45 @@ class Input:
     path: Path | None
     reading: Reading
     batches: Iterator[list[str]]
+    table: Table | None = None
+    transcripts: Sequence[Member] = ()  # of a folder or an archive, which has no batches
+
+    def lines(self) -> Lines:
+        return enumerate(chain.from_iterable(self.batches), 1)
 
     def rows(self) -> Iterator[Row]:
-        read = READERS[self.reading.format or "plain"]
-        if not (self.path and self.path.is_dir()):
-            return read(self.name, enumerate(chain.from_iterable(self.batches), 1), self.reading)
-        rows = chain.from_iterable(
-            open_source(path, self.reading).rows() for path in _transcripts(self.path)
-        )
-        return ((number, words) for number, (_, words) in enumerate(rows, 1))
+        if self.transcripts:
+            read, encoding = FORMATS["chat"].read, self.reading.encoding
+            found = chain.from_iterable(
+                read(name_of(each), enumerate(read_lines(each, encoding), 1), self.reading)
+                for each in self.transcripts
+            )
+            rows = cleaned(((n, words) for n, (_, words) in enumerate(found, 1)), self.reading)
+        else:
+            rows = self._rows(self.lines())
+        return word_types(rows, self.reading) if self.reading.word_types else rows
 
     def row_batches(self) -> Iterator[list[Row]]:
         """Rows as soon as their lines have arrived, where a row is a line."""
-        if self.reading.format in ("conllu", "chat"):
-            yield from batched(self.rows(), 5000)
+        may_span_lines = self.table and isinstance(self.table.sheet.dialect, Quoting)
+        by_line = FORMATS[self.reading.format or "plain"].by_line
+        if may_span_lines or not by_line or self.reading.word_types:
+            yield from batched(self.rows(), _BATCH)
             return
-        read, numbers = READERS[self.reading.format or "plain"], count(1)
+        numbers = count(1)
         for batch in self.batches:
-            yield list(read(self.name, [(next(numbers), line) for line in batch], self.reading))
+            yield list(self._rows([(next(numbers), line) for line in batch]))
+
+    def held(self) -> Iterator["Input"]:
+        """Itself, time after time, for those who must read it more than once."""
+        batches = list(self.batches)
+        while True:
+            yield replace(self, batches=iter(batches))
+
+    def _rows(self, lines: Lines) -> Iterator[Row]:
+        texts = self.table.texts(lines) if self.table else lines
+        read = FORMATS[self.reading.format or "plain"].read
+        return cleaned(read(self.name, texts, self.reading), self.reading)
 
 
 def open_source(
@@ -58,36 +91,68 @@ def open_source(
     reading: Reading,
     *,
     units: Units | None = None,
+    of_words: bool = False,
     accept: Mapping[Any, Any] | None = None,
     streaming: bool = False,
 ) -> Input:
-    """Open `source` and check its format.
+    """Open a corpus to learn from.
 
-    `units` is what the grammar asks for. `accept` says how to read a file that looks like a format,
-    where none is named. A `streaming` source is judged by the lines that have arrived.
+    `units` is what the grammar asks for. If the grammar is `of_words`, running text is read as
+    the list of its words.
     """
-    name, path, reading, batches = _open(source, reading)
-    head: list[str] = []
-    for batch in batches:
-        head += batch
-        if streaming or len(head) >= SAMPLE_LINES:
-            break
-    if not head and not (path and path.is_dir()):
-        raise GramletError(f"{name} is empty: it has no utterances")
-    sample = head[:SAMPLE_LINES]
-    if reading.format is None and accept:
-        reading = replace(reading, format=accept.get(recognise(sample, reading)))
-    if units == "syllables" and reading.format != "wordseg":
-        units = "tokens"
-    reading = replace(reading, units=reading.units or units)
-    check_format(name, sample, reading)
-    reading = replace(
-        reading,
-        format=reading.format or "plain",
-        units=reading.units or ("tokens" if reading.format == "wordseg" else "characters"),
-    )
-    _check_options(name, reading)
-    return Input(name, path, reading, chain([head] if head else [], batches))
+    if accept is SEGMENTED:
+        return open_segmented(source, reading)
+    if accept is not None:
+        return _open(source, reading, units, Purpose(secondary=True), streaming)[0]
+    opened, sample = _open(source, reading, units, Purpose())
+    _check_options(opened.name, opened.reading)
+    if of_words and _needs_word_types(opened, reading, sample):
+        warnings.warn(
+            f"{opened.name} is running text, so its distinct words are learned (--word-types); "
+            "if each line is one word with spaces at its cuts, add --format plain",
+            stacklevel=2,
+        )
+        opened = replace(opened, reading=replace(opened.reading, word_types=True))
+    return _with_syllables(opened) if opened.reading.phones else opened
+
+
+def open_like(source: Source, trained: Reading, reading: Reading | None = None) -> Input:
+    """Open new text for a model. It is judged by the lines that have arrived."""
+    reading = _inherited(trained, reading or Reading())
+    opened, _ = _open(source, reading, None, Purpose(secondary=True), streaming=True)
+    return replace(opened, reading=_for_format(opened.reading, trained))
+
+
+def open_segmented(source: Source, reading: Reading) -> Input:
+    """Open gold or a prediction, in any format, for a corpus that was read with `reading`.
+
+    Its words are cut by the boundary if that occurs, and else by spaces.
+    """
+    kept = {name: getattr(reading, name) for name in (*_SPELLING, "encoding", "speakers", "tier")}
+    purpose = Purpose(segmented=True, secondary=True)
+    copies = _open(source, Reading(units="characters", **kept), None, purpose)[0].held()
+    opened = next(copies)
+    if reading.boundary and any(reading.boundary in line for _, line in next(copies).lines()):
+        return opened
+    return replace(opened, reading=replace(opened.reading, boundary=None))
+
+
+def utterances(text: Any, trained: Reading, column: Any = ()) -> Iterator[list[Row]]:
+    """A row for a string, or for each item of a list, series or data frame, in batches.
+
+    Strings are utterances, whatever they look like: plain, or tagged as in training.
+    """
+    lines, is_table = lines_of([text] if isinstance(text, str) else text)
+    if is_table:
+        yield from open_like(map(json.loads, lines), trained, Reading(column=column)).row_batches()
+        return
+    if column_texts(column):
+        raise GramletError("`column` is for a data frame, and this is text")
+    numbers = count(1)
+    for batch in batched(lines, 20_000):
+        tagged = trained.format == "wordseg" and any(WORD_TAG in line for line in batch)
+        read = FORMATS["wordseg" if tagged else "plain"].read
+        yield list(cleaned(read(_IN_MEMORY, [(next(numbers), x) for x in batch], trained), trained))
 
 
 def batched(items: Iterable[object], size: int) -> Iterator[list]:
@@ -96,47 +161,93 @@ def batched(items: Iterable[object], size: int) -> Iterator[list]:
 
 
 def _open(
-    source: Source, reading: Reading
-) -> tuple[str, Path | None, Reading, Iterator[list[str]]]:
+    source: Source, reading: Reading, units: Units | None, purpose: Purpose, streaming: bool = False
+) -> tuple[Input, list[str]]:
+    """The opened source, and its first lines."""
+    opened, purpose = _located(source, reading, purpose)
+    head: list[str] = []
+    for batch in opened.batches:
+        head += batch
+        if streaming or len(head) >= SAMPLE_LINES:
+            break
+    if opened.transcripts:
+        sample = list(islice(read_lines(opened.transcripts[0], reading.encoding), SAMPLE_LINES))
+    elif not (sample := head[:SAMPLE_LINES]):
+        raise GramletError(f"{opened.name} is empty: it has no utterances")
+    reading, table = settle(opened.name, sample, opened.reading, units, purpose)
+    batches = chain([head] if head else [], opened.batches)
+    return replace(opened, reading=reading, batches=batches, table=table), sample
+
+
+def _located(source: Source, reading: Reading, purpose: Purpose) -> tuple[Input, Purpose]:
     if not isinstance(source, str | os.PathLike):
-        return "the input", None, reading, batched(map(one_line, source, count(1)), 5000)
+        lines, is_table = lines_of(source)
+        opened = Input(_IN_MEMORY, None, reading, batched(lines, _BATCH))
+        return opened, replace(purpose, is_table=is_table)
     if source == "-":
-        return name_of("-"), None, reading, read_batches("-", reading.encoding)
+        return Input(name_of("-"), None, reading, read_batches("-", reading.encoding)), purpose
     name, path = os.fspath(source), catalogue.locate(source)
+    inside = members(path)
+    if transcripts := [each for each in inside if each.name.lower().endswith(".cha")]:
+        if reading.format not in (None, "chat"):
+            raise GramletError(f"{name} holds CHAT files; --format {reading.format} needs one file")
+        return Input(
+            name, path, replace(reading, format="chat"), iter(()), None, transcripts
+        ), purpose
     if path.is_dir():
-        if not _transcripts(path):
-            raise GramletError(f"{name} is a folder without CHAT files (.cha); name a file")
-        return name, path, replace(reading, format=reading.format or "chat"), iter(())
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+        raise GramletError(f"{name} is a folder without CHAT files (.cha); name a file")
+    file = PurePath((inside[0] if inside else path).name.lower())
+    suffix = PurePath(file.stem).suffix if file.suffix in _COMPRESSED else file.suffix
     listed = catalogue.entry_at(path)
-    reading = replace(
-        reading,
-        format=reading.format or _SUFFIXES.get(suffix) or (listed.format if listed else None),
-        units=reading.units or ("tokens" if suffix in _TOKEN_SUFFIXES else None),
-    )
-    return name, path, reading, read_batches(path, reading.encoding)
+    reading = replace(reading, format=reading.format or (listed.format if listed else None))
+    opened = Input(name, path, reading, read_batches(path, reading.encoding))
+    return opened, replace(purpose, suffix=suffix)
 
 
-def _transcripts(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*.cha") if not path.name.startswith("."))
+def _inherited(trained: Reading, reading: Reading) -> Reading:
+    if reading.units and reading.kind != trained.kind:
+        raise GramletError(f"the units of this model are {trained.units}, not {reading.units}")
+    spelling = {name: getattr(trained, name) for name in _SPELLING} | reading.given()
+    if reading.units and reading.units != trained.units:  # the user's tokens are the syllables
+        return replace(reading, **spelling)
+    syllables = {name: getattr(trained, name) for name in ("units", "phones", "vowels", "onsets")}
+    return replace(reading, **(spelling | syllables))
 
 
-def one_line(line: object, number: int) -> str:
-    if not isinstance(line, str):
-        raise GramletError(f"item {number} of the input is {type(line).__name__}, not a string")
-    line = line.rstrip("\r\n")
-    if "\n" in line:
-        raise GramletError(f"item {number} of the input holds several lines; split it")
-    return line.removeprefix("\ufeff")  # from a file that the caller opened as plain UTF-8
+def _for_format(reading: Reading, trained: Reading) -> Reading:
+    if reading.format != "chat":
+        return reading
+    speakers, tier = reading.speakers or trained.speakers, reading.tier or trained.tier
+    return replace(reading, speakers=speakers, tier=tier)
+
+
+def _needs_word_types(opened: Input, asked: Reading, sample: Sequence[str]) -> bool:
+    reading = opened.reading
+    if reading.word_types or reading.boundary or reading.written != "characters":
+        return False
+    if not FORMATS[reading.format or "plain"].by_line:
+        return True
+    texts = opened.table.sample if opened.table else sample
+    return asked.format is None and reading.format == "plain" and is_running_text(texts)
+
+
+def _with_syllables(opened: Input) -> Input:
+    """Find the vowels and onsets of the whole text, and keep them in its `reading`."""
+    reading, copies = opened.reading, opened.held()
+    corpus = encode(opened.name, next(copies).rows(), Cutting(reading.written))
+    text = (corpus.alphabet, corpus.units, corpus.offsets)
+    vowels = listed_vowels(reading.vowels, reading.written) or tuple(find_vowels(*text))
+    if corpus.alphabet and set(vowels).isdisjoint(corpus.alphabet):
+        raise GramletError(f"{opened.name} has no vowels to make syllables of; list its --vowels")
+    reading = replace(reading, vowels=vowels, onsets=reading.onsets or find_onsets(*text, vowels))
+    return replace(next(copies), reading=reading)
 
 
 def _check_options(name: str, reading: Reading) -> None:
     if reading.units in ("morphemes", "random"):
         raise GramletError(f"--units {reading.units} is for CCG inventories")
-    if reading.units == "syllables" and reading.format != "wordseg":
-        raise GramletError(
-            f"{name}: --units syllables needs --format wordseg; "
-            "for syllables with spaces between them, use --units tokens"
-        )
-    if reading.speakers and reading.format != "chat":
-        raise GramletError(f"{name}: --speaker needs a CHAT transcript (--format chat)")
+    if reading.vowels and reading.units != "syllables":
+        raise GramletError("--vowels is for --units syllables; a grammar takes --set vowels=...")
+    for flag, value in [("--speaker", reading.speakers), ("--tier", reading.tier)]:
+        if value and reading.format != "chat":
+            raise GramletError(f"{name}: {flag} needs a CHAT transcript (--format chat)")

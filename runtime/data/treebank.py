@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from gramlet.runtime.data.cleaning import has_dotless_i, lowered
 from gramlet.runtime.files.text import Location, name_of, read_lines
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.terms import CONSTANT
@@ -48,16 +49,16 @@ def nouns_of(
     chosen = [name for slot in slots for name in slot]
     _check(name_of(location), [] if features is None else chosen, drop, counts)
     names = _value_names(kept, chosen, set(drop))
-    is_dotless = 100 * sum("ı" in token.lemma for token in kept) > len(kept)
+    is_dotless = has_dotless_i([token.lemma for token in kept])
     rows = []
     for form, lemma, values in kept:
-        lf = _constant(_lower(lemma, is_dotless))
+        lf = _constant(lowered(lemma, is_dotless))
         for slot in slots:
             if parts := [
                 names[pair] for name in slot if (pair := (name, values.get(name))) in names
             ]:
                 lf = f"{_fused(parts)}({lf})"
-        rows.append((_lower(form, is_dotless), lf))
+        rows.append((lowered(form, is_dotless), lf))
     unused = Counter({name: count for name, count in counts.items() if name not in chosen})
     return Nouns(rows, len(tokens) - len(kept), unused)
 
@@ -125,8 +126,3 @@ def _fused(names: list[str]) -> str:
 
 def _constant(text: str) -> str:
     return "_".join(CONSTANT.findall(text)) or "_"
-
-
-def _lower(text: str, is_dotless: bool) -> str:
-    """In Turkish and its neighbours, the capitals of ı and i are I and İ."""
-    return (text.replace("I", "ı") if is_dotless else text).replace("İ", "i").lower()

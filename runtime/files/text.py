@@ -1,14 +1,19 @@
-"""Lines of text from a file, a gzip file or standard input."""
+"""Lines of text from a file or standard input, compressed or not."""
 
+import bz2
 import codecs
 import gzip
 import io
+import lzma
 import os
+import re
 import sys
+import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import nullcontext
+from contextlib import ExitStack, contextmanager
 from itertools import chain
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 import webencodings
@@ -16,25 +21,44 @@ import webencodings
 from gramlet.runtime.ir.errors import GramletError
 
 Location = str | os.PathLike[str]  # a path, or "-" for standard input
+Member = Path | zipfile.Path  # a file in a folder or in a zip archive
 
 _CHUNK = 1 << 18
-_GZIP = b"\x1f\x8b"
 
 
-def name_of(location: Location) -> str:
+def name_of(location: Location | Member) -> str:
+    if isinstance(location, zipfile.Path):
+        return str(location)
     return "standard input" if location == "-" else os.fspath(location)
 
 
-def read_lines(location: Location, encoding: str | None = None) -> Iterator[str]:
+def members(path: Path) -> list[Member]:
+    """The files under a folder or in a zip archive, in the order of their paths."""
+    found: list[Member] = []
+    if path.is_dir():
+        found += sorted(each for each in path.rglob("*") if each.is_file())
+    elif path.is_file() and zipfile.is_zipfile(path):
+        with _damage_explained(name_of(path), "zip"):
+            archive = zipfile.ZipFile(path)
+        found += (zipfile.Path(archive, name) for name in _archived(archive))
+    return [each for each in found if not each.name.startswith(".")]
+
+
+def read_lines(location: Location | Member, encoding: str | None = None) -> Iterator[str]:
     """Each line without its end. A byte-order mark overrides `encoding` (default UTF-8)."""
     return chain.from_iterable(read_batches(location, encoding))
 
 
-def read_batches(location: Location, encoding: str | None = None) -> Iterator[list[str]]:
-    """The lines that have arrived so far, time after time, so that a pipe is answered promptly."""
+def read_batches(
+    location: Location | Member, encoding: str | None = None, *, ends: bool = False
+) -> Iterator[list[str]]:
+    """The lines that have arrived so far, time after time, so that a pipe is answered promptly.
+
+    With `ends`, each keeps the line end that it has in the file.
+    """
     name = name_of(location)
     decoder = webencodings.IncrementalDecoder(_encoding(encoding or "utf-8"), errors="strict")
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    newlines = io.IncrementalNewlineDecoder(None, translate=not ends)
     count = 0
     unfinished: list[str] = []
     for chunk in chain(_chunks(location), [b""]):
@@ -44,7 +68,7 @@ def read_batches(location: Location, encoding: str | None = None) -> Iterator[li
             raise _undecodable(name, count, error) from None
         if "\0" in text:
             raise _binary(name)
-        *lines, rest = text.split("\n")
+        *lines, rest = re.split(r"(?<=\n)|(?<=\r)(?!\n)", text) if ends else text.split("\n")
         if lines:
             lines[0] = "".join([*unfinished, lines[0]])
             unfinished = []
@@ -55,15 +79,56 @@ def read_batches(location: Location, encoding: str | None = None) -> Iterator[li
         yield ["".join(unfinished)]
 
 
-def _chunks(location: Location) -> Iterator[bytes]:
-    with nullcontext(sys.stdin.buffer) if location == "-" else open(location, "rb") as raw:
-        stream: Any = raw if hasattr(raw, "peek") else io.BufferedReader(raw)
-        if stream.peek(2).startswith(_GZIP):
-            stream = gzip.GzipFile(fileobj=stream)
-        try:
-            yield from iter(lambda: stream.read1(_CHUNK), b"")
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise GramletError(f"{name_of(location)}: the gzip file is damaged: {error}") from None
+def _chunks(location: Location | Member) -> Iterator[bytes]:
+    name = name_of(location)
+    with ExitStack() as files:
+        stream: Any = sys.stdin.buffer
+        if isinstance(location, zipfile.Path):
+            files.enter_context(_damage_explained(name, "zip"))
+            stream = files.enter_context(location.open("rb"))
+        elif location != "-":
+            stream = files.enter_context(open(location, "rb"))
+        stream = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
+        for kind, (signature, unpack) in _COMPRESSIONS.items():
+            if re.match(signature, stream.peek(10), re.DOTALL):
+                files.enter_context(_damage_explained(name, kind))
+                stream = files.enter_context(unpack(stream))
+                break
+        yield from iter(lambda: stream.read1(_CHUNK), b"")
+
+
+def _only_member(stream: Any) -> Any:
+    archive = zipfile.ZipFile(stream if stream.seekable() else io.BytesIO(stream.read()))
+    names = _archived(archive)
+    if {"[Content_Types].xml", "mimetype"} & set(names):
+        raise GramletError("it is a spreadsheet or a document; save it as CSV or as text")
+    if len(names) != 1:
+        raise GramletError(f"it holds {len(names)} files; unpack it, and name one of them")
+    return archive.open(names[0])
+
+
+def _archived(archive: zipfile.ZipFile) -> list[str]:
+    """The names of its files, but for the hidden ones that macOS adds."""
+    paths = sorted(PurePosixPath(each.filename) for each in archive.filelist if not each.is_dir())
+    return [str(path) for path in paths if not path.name.startswith(".")]
+
+
+_COMPRESSIONS: dict[str, tuple[bytes, Any]] = {
+    "gzip": (rb"\x1f\x8b", gzip.open),
+    "bzip2": (rb"BZh\d(1AY&SY|\x17rE8P)", bz2.open),
+    "xz": (rb"\xfd7zXZ", lzma.open),
+    "zip": (rb"PK(\x03\x04|\x05\x06)", _only_member),
+}
+
+
+@contextmanager
+def _damage_explained(name: str, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except (GramletError, RuntimeError) as error:  # the second for a password or a rare method
+        raise GramletError(f"{name}: cannot read this {kind} file: {error}") from None
+    except (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+        raise GramletError(f"{name}: the {kind} file is damaged: {error}") from None
 
 
 def _encoding(name: str) -> webencodings.Encoding:
@@ -78,7 +143,7 @@ def _encoding(name: str) -> webencodings.Encoding:
 
 def _binary(name: str) -> GramletError:
     return GramletError(
-        f"{name} is a binary file, not text. "
+        f"{name} is a binary file: not text, nor text in a gzip, bzip2, xz or zip file. "
         "If it is UTF-16 without a byte-order mark, add --encoding utf-16le"
     )
 

@@ -1,6 +1,5 @@
 """What the chains of a run have found so far: the vote, its scores and the lexicon."""
 
-from dataclasses import asdict
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -103,4 +102,4 @@ class Outcome:
 
 
 def _scores_entry(scores: Scores | None) -> dict[str, Any]:
-    return {"scores": {name: asdict(score) for name, score in scores.items()}} if scores else {}
+    return {"scores": {name: score.as_json() for name, score in scores.items()}} if scores else {}

@@ -66,7 +66,13 @@ def _lexicon_table(lexicons: dict[str, Lexicon]) -> Table:
     rows: list[list[str | int | float]] = []
     for name, lexicon in lexicons.items():
         score = compare(lexicon, lexicons["gold"]).score
-        rows.append([name, len(lexicon), *(100 * value for value in vars(score).values())])
+        rows.append(
+            [
+                name,
+                len(lexicon),
+                *(100 * value for value in (score.precision, score.recall, score.f)),
+            ]
+        )
     return Table(
         "Table 1: lexicons against gold", ["lexicon", "items", "precision", "recall", "F"], rows
     )
@@ -75,9 +81,8 @@ def _lexicon_table(lexicons: dict[str, Lexicon]) -> Table:
 def _test_table(title: str, test: str, tests: dict[str, dict[str, Folds]]) -> Table:
     rows: list[list[str | int | float]] = []
     for name, results in tests.items():
-        pairs = zip(
-            vars(results[test].mean).values(), vars(results[test].deviation).values(), strict=True
-        )
+        both = (results[test].mean, results[test].deviation)
+        pairs = zip(*((each.precision, each.recall, each.f) for each in both), strict=True)
         rows.append([name, *(100 * value for pair in pairs for value in pair)])
     return Table(title, ["lexicon", "precision", "sd", "recall", "sd", "F", "sd"], rows)
 

@@ -36,7 +36,7 @@ class Comparison:
 
     def to_data(self) -> dict[str, dict[str, float]]:
         parts = {"lexicon": self.total, "stems": self.stems, "affixes": self.affixes}
-        return {name: {**vars(part.score), **vars(part)} for name, part in parts.items()}
+        return {name: {**part.score.as_json(), **vars(part)} for name, part in parts.items()}
 
 
 def compare(predicted: Collection[Item], gold: Collection[Item]) -> Comparison:

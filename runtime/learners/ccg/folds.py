@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from math import isnan, nan
 from statistics import mean, stdev
 
 import numpy as np
@@ -35,12 +36,13 @@ class Folds:
         return self._over(stdev)
 
     def to_data(self) -> dict[str, object]:
-        each = [vars(score) for score in self.scores]
-        return {"mean": vars(self.mean), "deviation": vars(self.deviation), "folds": each}
+        each = [score.as_json() for score in self.scores]
+        return {"mean": self.mean.as_json(), "deviation": self.deviation.as_json(), "folds": each}
 
     def _over(self, statistic: Callable[[tuple[float, ...]], float]) -> Score:
-        columns = zip(*(vars(score).values() for score in self.scores), strict=True)
-        return Score(*map(statistic, columns))
+        columns = zip(*((each.precision, each.recall, each.f) for each in self.scores), strict=True)
+        precision, recall, f = (nan if isnan(sum(each)) else statistic(each) for each in columns)
+        return Score(precision, recall, f)
 
 
 def check_folds(examples: Examples, folds: int | None) -> None:

@@ -129,4 +129,4 @@ def _folds(
 
 
 def _as_data(scores: dict[str, Score]) -> dict[str, dict[str, float]]:
-    return {name: asdict(score) for name, score in scores.items()}
+    return {name: score.as_json() for name, score in scores.items()}

@@ -6,6 +6,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
+from gramlet import GramletError
 from gramlet.cli import main
 from gramlet.data.generators import child_directed, english_words
 from gramlet.runtime.data import catalogue
@@ -67,3 +68,10 @@ def test_the_list_shows_every_corpus(capsys):
 def test_the_samples_are_what_their_scripts_write():
     assert catalogue.locate("child-directed").read_text() == child_directed.sample()
     assert catalogue.locate("english-words").read_text() == english_words.sample()
+
+
+def test_a_mirror_with_an_unknown_protocol_is_not_a_wrong_hash(tmp_path, monkeypatch):
+    monkeypatch.setenv("GRAMLET_DATA", str(tmp_path))
+    monkeypatch.setenv("GRAMLET_MIRROR", "nosuch://mirror.invalid")
+    with pytest.raises(GramletError, match=r"protocol 'nosuch'.*GRAMLET_MIRROR"):
+        catalogue.download(catalogue.entry("brent"))

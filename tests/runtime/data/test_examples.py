@@ -62,8 +62,8 @@ def test_a_table_reads_the_same_however_it_was_saved(tmp_path, content):
         ("word\tlf\nev\n", "t.tsv:2: the logical form is missing"),
         ("word\tlf\n\thouse\n", "t.tsv:2: the word is missing"),
         ("word,lf\ntut,p(a,b)\n", "t.tsv:2: this row has 3 cells"),
-        ('word\tlf\n"ev\thouse\noda\troom\n', "t.tsv:2: cannot read this row's quotes"),
-        ('word\tlf\n"ev\thouse\noda"\troom\n', "t.tsv:2: a cell runs over several lines"),
+        ('word,lf\n"ev,house\noda,"room"\n', "t.tsv:2: cannot read this row's quotes"),
+        ('word,lf\n"ev,house\noda",room\n', "t.tsv:2: a cell runs over several lines"),
         (
             "word\tlf\tmorphemes\neve\tdat(h)\tev-a\n",
             "t.tsv:2: the morphemes `ev-a` do not spell `eve`",

@@ -4,13 +4,13 @@ import sys
 import unicodedata
 
 import pytest
+from reference.corpora import gold, units
 
 import gramlet
 from gramlet import GramletError
 from gramlet.runtime.data import corpus as corpus_module
 from gramlet.runtime.data.reader import read_corpus
 from gramlet.runtime.data.reading import Reading
-from gramlet.runtime.data.scores import Scorer
 from gramlet.runtime.data.statistics import statistics
 
 CLEAN = "café au lait\nşu çocuk\n"
@@ -42,23 +42,6 @@ FILES = {
     "wordlist": "12 walks\n3 walkers\n",
     "morphs": MORPHS,
 }
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(contents, name="corpus.txt", grammar=None, gold=None, **options):
-        (tmp_path / name).write_bytes(contents.encode() if isinstance(contents, str) else contents)
-        return read_corpus(tmp_path / name, grammar, Reading(**options), gold)
-
-    return read
-
-
-def units(corpus):
-    return [" ".join(corpus.line(line)) for line in corpus.filled()]
-
-
-def gold(corpus):
-    return corpus.gold and list(Scorer(corpus.text, corpus.gold).reference)
 
 
 @pytest.mark.parametrize(
@@ -145,6 +128,8 @@ def test_conllu_gives_written_tokens(read):
 
 
 def test_chat_gives_what_the_chosen_speakers_said(read, tmp_path):
+    for name in "ab":
+        (tmp_path / f"{name}.cha").write_text(CHAT)
     assert gold(read(CHAT, name="a.cha")) == ["look at the doggie because", "icecream now"]
     assert gold(read(CHAT, name="b.cha", speakers=["chi"])) == ["doggie go"]
     assert gold(read_corpus(tmp_path, None, Reading(speakers="FAT"))) == ["icecream now"] * 2
@@ -166,11 +151,6 @@ def test_chat_gives_what_the_chosen_speakers_said(read, tmp_path):
 def test_word_lists(read, contents):
     corpus = read(contents, format="wordlist")
     assert (units(corpus), gold(corpus)) == (["c a t", "d o g s"], None)
-
-
-def test_a_row_without_its_count_is_named(read):
-    with pytest.raises(GramletError, match="txt:9: this row has no count"):
-        read("cat\t2\n" * 8 + "dog\tn/a\n", format="wordlist")
 
 
 def test_a_rare_space_does_not_make_gold(read):
@@ -208,15 +188,17 @@ def test_gold_by_line_may_be_joined_tokens(read):
     assert gold(read("dh ah d ao g\n", units="tokens", gold=["", "dhah daog"])) == ["dhah daog"]
 
 
-@pytest.mark.parametrize("real", FILES)
-@pytest.mark.parametrize("named", [None, *FILES])
-def test_one_format_read_as_another_names_the_option(read, real, named):
-    insisted = named == "plain" and real in ("wordlist", "morphs")
-    if (named or "plain") == real or insisted:
-        assert len(read(FILES[real], format=named).units)
-    else:
-        with pytest.raises(GramletError, match=f"use --format {real}"):
-            read(FILES[real], format=named)
+@pytest.mark.parametrize("name", FILES)
+def test_each_format_is_recognised(read, name):
+    found, named = read(FILES[name]), read(FILES[name], format=name)
+    assert (units(found), gold(found)) == (units(named), gold(named))
+
+
+@pytest.mark.parametrize("name", ["wordseg", "conllu", "chat"])
+def test_a_named_format_holds_against_any_sign(read, name):
+    with pytest.warns(UserWarning, match=f"looks like .*--format {name}"):
+        corpus = read(FILES[name], format="plain")
+    assert list(corpus.text) == ["".join(line.split()) for line in FILES[name].splitlines()]
 
 
 def test_spaced_phones_and_ccg_tables_are_not_read_as_words(read):

@@ -1,4 +1,5 @@
 from itertools import accumulate, pairwise
+from math import nan
 from statistics import mean
 
 import numpy as np
@@ -31,7 +32,7 @@ def slow_scores(lines):
         found, wanted = (
             {x for n, line in enumerate(lines) for x in items(n, line[side])} for side in (0, 1)
         )
-        return Score.counted(len(found & wanted), len(found), len(wanted))
+        return Score.counted(len(found & wanted), len(found), len(wanted), len(lines))
 
     def share(one, other):
         one, other = set(edges(one)[1:-1]), set(edges(other)[1:-1])
@@ -45,7 +46,7 @@ def slow_scores(lines):
         "type": score(lambda n, words: words),
         "boundary": score(lambda n, words: [(n, edge) for edge in edges(words)[1:-1]]),
         "boundary_with_edges": score(lambda n, words: [(n, edge) for edge in edges(words)]),
-        "bpr": Score.of(mean(precisions or [1]), mean(recalls or [1])),
+        "bpr": Score.of(mean(precisions or [nan]), mean(recalls or [nan]), len(long)),
     }
 
 
@@ -56,7 +57,7 @@ def test_scores_equal_the_obvious_ones(lines):
     gold = Gold(np.array([n for n, _ in analyses]), Segmentation.of(a for _, a in analyses).starts)
     found = Scorer(predicted, gold).scores(predicted.starts)
     for name, score in slow_scores(lines).items():
-        assert vars(found[name]) == pytest.approx(vars(score)), name
+        assert vars(found[name]) == pytest.approx(vars(score), nan_ok=True), name
 
 
 @given(st.lists(st.text("a𝄞 \t", max_size=6)))

@@ -1,5 +1,9 @@
+import bz2
 import gzip
+import io
+import lzma
 import os
+import zipfile
 
 import pytest
 from hypothesis import given
@@ -18,6 +22,35 @@ def test_lines_do_not_depend_on_how_bytes_arrive(tmp_path, monkeypatch, chunk, e
     assert list(text.read_lines(tmp_path / "f")) == ["ი", "", "b\u2028c", "d"]
 
 
+@pytest.mark.parametrize("chunk", [1, 2, 99])
+def test_lines_can_keep_their_ends(tmp_path, monkeypatch, chunk):
+    monkeypatch.setattr(text, "_CHUNK", chunk)
+    (tmp_path / "f").write_bytes(b"a\r\n\r\nb\rc\nd")
+    batches = text.read_batches(tmp_path / "f", ends=True)
+    assert [line for batch in batches for line in batch] == ["a\r\n", "\r\n", "b\r", "c\n", "d"]
+
+
+def zipped(*names, contents=b"a\nb\n"):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        for name in names:
+            archive.writestr(name, contents)
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        gzip.compress,
+        bz2.compress,
+        lzma.compress,
+        lambda x: zipped("a/b", "__MACOSX/._b", contents=x),
+    ],
+)
+def test_compressed_files_are_read(tmp_path, pack):
+    (tmp_path / "f").write_bytes(pack("şu\r\nBZh9\n".encode("utf-16")))
+    assert list(text.read_lines(tmp_path / "f")) == ["şu", "BZh9"]
+
+
 @pytest.mark.parametrize(
     ("contents", "message"),
     [
@@ -25,6 +58,11 @@ def test_lines_do_not_depend_on_how_bytes_arrive(tmp_path, monkeypatch, chunk, e
         (b"\x89PNG\r\n\x1a\n\0\0", "binary"),
         ("ab".encode("utf-16-le"), "--encoding utf-16le"),
         (gzip.compress(b"abc\n" * 99)[:-9], "gzip file is damaged"),
+        (bz2.compress(b"abc\n" * 99)[:-9], "bzip2 file is damaged"),
+        (lzma.compress(b"abc\n" * 99)[:30], "xz file is damaged"),
+        (zipped("a")[:40], "zip file is damaged"),
+        (zipped("a", "b"), "holds 2 files"),
+        (zipped("[Content_Types].xml", "xl/workbook.xml"), "save it as CSV"),
     ],
 )
 def test_unreadable_bytes_are_explained(tmp_path, contents, message):
