@@ -47,7 +47,8 @@ class Score:
 
     def as_json(self) -> dict[str, Any]:
         """What `Score(**...)` reads back."""
-        return {name: number_or_none(value) for name, value in vars(self).items()}
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        return {name: number_or_none(value) for name, value in given.items()}
 
 
 def number_or_none(value: float | None) -> float | None:

@@ -13,12 +13,7 @@ def shortened(options: dict[str, Any], count: int, units: Units | None) -> dict[
     """The options of a run, with the corpus and its gold cut after `count` utterances."""
     reading = Reading(**{name: options[name] for name in vars(Reading()) if name in options})
     lines, found = _head(options["corpus"], reading, count, units=units)
-    changes = {
-        "corpus": lines,
-        "format": found.format,
-        "units": found.units,
-        "column": found.column,
-    }
+    changes = {"corpus": lines, "format": found.format, "units": found.units}
     if "gold" in options:
         as_gold = replace(reading, format=None, units="characters")
         if open_source(options["gold"], as_gold, accept=SEGMENTED).reading.format != "morphs":

@@ -118,7 +118,8 @@ def scores_of(manifest: Mapping[str, Any]) -> dict[str, float]:
     scores = _flat(manifest.get("scores"))
     if chains := manifest.get("chains"):
         lasts = [_flat(chain.get("scores")) for chain in chains]
-        scores |= {f"last_{name}": fmean(last[name] for last in lasts) for name in lasts[0]}
+        shared = [name for name in lasts[0] if all(name in last for last in lasts)]
+        scores |= {f"last_{name}": fmean(last[name] for last in lasts) for name in shared}
         scores["log_probability"] = fmean(chain["log_probability"] for chain in chains)
     scores |= _flat(manifest.get("matches"))
     for test, folds in manifest.get("folds", {}).items():
@@ -134,6 +135,7 @@ def _flat(scores: Mapping[str, Mapping[str, float]] | None) -> dict[str, float]:
         f"{name}_{part}": value
         for name, score in (scores or {}).items()
         for part, value in score.items()
+        if value is not None and part != "lines"
     }
 
 
