@@ -71,6 +71,7 @@ def build_grammar(unrolled: Unrolled, root: tuple[nodes.Rule, Scope] | None = No
     absorb_classes(draft, start)
     grammar = replace(draft.grammar(start, segments), given=unrolled.given)
     grammar = declarations.with_units(grammar, unrolled)
+    grammar = declarations.with_refusals(grammar, unrolled)
     return declarations.with_threshold(grammar, unrolled)
 
 

@@ -129,6 +129,7 @@ def _refuse_foreign(unrolled: Unrolled) -> None:
         nodes.Units,
         nodes.Committee,
         nodes.Threshold,
+        nodes.Refuse,
     ):
         for node, _ in unrolled.each(kind):
             unrolled.report.error(

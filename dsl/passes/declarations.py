@@ -8,7 +8,7 @@ from gramlet.dsl.diagnostics import Fault, Span
 from gramlet.dsl.passes.unrolling import Unrolled
 from gramlet.dsl.passes.values import Scope
 from gramlet.dsl.syntax import nodes
-from gramlet.runtime.ir.grammar import Grammar
+from gramlet.runtime.ir.grammar import Grammar, Refusal
 from gramlet.runtime.ir.units import UnitKind
 
 Once = TypeVar("Once", nodes.Start, nodes.Units, nodes.Edges, nodes.Threshold)
@@ -66,6 +66,15 @@ def with_threshold(grammar: Grammar, unrolled: Unrolled) -> Grammar:
                 raise Fault(statement.value.span, "this threshold is out of range", help)
             return replace(grammar, threshold=threshold)
     return grammar
+
+
+def with_refusals(grammar: Grammar, unrolled: Unrolled) -> Grammar:
+    refusals = []
+    for statement, scope in unrolled.each(nodes.Refuse):
+        with unrolled.report:
+            classes = tuple(scope.named_class(node).text for node in statement.classes)
+            refusals.append(Refusal(classes, statement.reason.text))
+    return replace(grammar, refusals=tuple(refusals))
 
 
 def _mark(text: str, node: nodes.Node) -> str:

@@ -16,7 +16,7 @@ MOST_UNROLLED = 50_000  # statements that loops may make
 Kind = TypeVar("Kind", bound=nodes.Node)
 Scoped = tuple[nodes.Statement, Scope]
 
-_NOT_IMPORTED = (nodes.Start, nodes.Segment, nodes.TestLine)
+_NOT_IMPORTED = (nodes.Start, nodes.Segment, nodes.TestLine, nodes.Refuse)
 
 
 @dataclass

@@ -107,7 +107,7 @@ class Scope:
             case nodes.List():
                 return self._list(node)
             case nodes.ClassName():
-                return self._named_class(node)
+                return self.named_class(node)
 
     def items(self, node: nodes.Value) -> tuple[Scalar, ...]:
         value = self.value(node)
@@ -173,7 +173,7 @@ class Scope:
             help = f"define it with `param {name} = ...`, or loop over it with `for {name} in ...`"
         raise Fault(node.span, f"`{name}` is no param or loop variable", help)
 
-    def _named_class(self, node: nodes.ClassName) -> NamedClass:
+    def named_class(self, node: nodes.ClassName) -> NamedClass:
         if named_classes.membership(node.text):
             return NamedClass(node.text)
         help = "write a script as Unicode names it, such as `script.Han` or `script.Cyrillic`"

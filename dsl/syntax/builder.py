@@ -115,6 +115,9 @@ class Builder:
     def threshold(self, parts: Parts) -> nodes.Threshold:
         return nodes.Threshold(parts[1], span=_span(parts))
 
+    def refuse(self, parts: Parts) -> nodes.Refuse:
+        return nodes.Refuse(_nodes(parts), self.string(parts[-1:]), span=_span(parts))
+
     def start(self, parts: Parts) -> nodes.Start:
         return nodes.Start(parts[1], span=_span(parts))
 

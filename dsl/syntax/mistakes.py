@@ -17,6 +17,7 @@ _FORMS = {
     "if": 'if shape in ["long", "short"] { A -> B+ }',
     "committee": 'committee shape in ["long", "short"]',
     "threshold": "threshold 0.6",
+    "refuse": 'refuse script.Han, script.Hangul "use character-words"',
     "start": "start Sentence",
     "segment": "segment Stem, Suffix",
     "fixed": "fixed Word, Phoneme+",

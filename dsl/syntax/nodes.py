@@ -140,6 +140,14 @@ class Threshold(Node):
 
 
 @dataclass
+class Refuse(Node):
+    """`refuse script.Han "why"`"""
+
+    classes: tuple[ClassName, ...]
+    reason: String
+
+
+@dataclass
 class Import(Node):
     file: String
 
@@ -294,7 +302,7 @@ class Spelling(Node):
 
 CcgStatement = Atom | LexicalType | Entry | Syllables | Spelling
 Declaration = (
-    Param | Import | Start | Segment | Fixed | Marks | Edges | Units | Threshold | TestLine
+    Param | Import | Start | Segment | Fixed | Marks | Edges | Units | Threshold | Refuse | TestLine
 )
 Statement = Rule | Block | Declaration | CcgStatement | Broken
 

@@ -116,6 +116,8 @@ def _statement(node: nodes.Node) -> str:
             return f"{type(node).__name__.lower()} {show(part)}"
         case nodes.Segment(parts) | nodes.Fixed(parts) | nodes.Marks(parts):
             return f"{type(node).__name__.lower()} {_joined(parts)}"
+        case nodes.Refuse(classes, reason):
+            return f"refuse {_joined(classes)} {show(reason)}"
         case nodes.Edges(left, right):
             return f"edges {show(left)} {show(right)}"
         case nodes.TestLine(verdict, text, meaning):

@@ -9,9 +9,10 @@ from gramlet.dsl.diagnostics import Source, Span
 
 RESERVED = frozenset(["any", "of", "except", "for", "in"])
 CCG_KEYWORDS = frozenset(["atom", "type", "entry", "syllables", "spelling"])
+_COMMON_WORDS = ("committee", "if", "threshold", "refuse")  # these may well be items of a list
 STATEMENT_KEYWORDS = CCG_KEYWORDS | {
     *("param", "import", "start", "segment", "fixed", "marks", "edges", "units", "test"),
-    *("committee", "if", "threshold"),
+    *_COMMON_WORDS,
 }
 
 INDEX = r"< *(\w+) *(?:([+-]) *([0-9]{1,9}) *)?>"
@@ -53,9 +54,7 @@ def scan(source: Source) -> Iterator[Token]:
 
 def _is_name(keyword: regex.Match) -> bool:
     """`start -> A` is a rule, and `A{units}` a count. In a list, `if` may stand alone."""
-    if keyword[0] in ("committee", "if", "threshold") and _LINE_END.match(
-        keyword.string, keyword.end()
-    ):
+    if keyword[0] in _COMMON_WORDS and _LINE_END.match(keyword.string, keyword.end()):
         return True
     return bool(regex.match(r"[ \t]*(->|→|[],)}+-])", keyword.string, pos=keyword.end()))
 

@@ -76,7 +76,7 @@ def _check_corpus(grammar: "Grammar | Inventory", source: str, reading: Reading)
     from gramlet.runtime.data.reader import read_corpus
     from gramlet.runtime.ir.binding import bind
     from gramlet.runtime.ir.grounding import class_members
-    from gramlet.runtime.ir.resolution import resolve, unmatched_settings
+    from gramlet.runtime.ir.resolution import check_suited, resolve, unmatched_settings
 
     if not isinstance(grammar, Grammar):
         raise GramletError(
@@ -84,6 +84,7 @@ def _check_corpus(grammar: "Grammar | Inventory", source: str, reading: Reading)
         )
     corpus = read_corpus(source, grammar, reading)
     kind = corpus.cutting.kind
+    check_suited(grammar, corpus.name, corpus.alphabet, corpus.units)
     for warning in unmatched_settings(grammar, corpus.alphabet, corpus.units, kind):
         say(f"warning: {warning}")
     members = resolve(grammar, corpus.alphabet, corpus.units, corpus.offsets).members

@@ -65,6 +65,14 @@ class UnitClass:
 
 
 @dataclass(frozen=True)
+class Refusal:
+    """The grammar is not for a corpus most of whose units are in these named classes."""
+
+    classes: tuple[str, ...]
+    reason: str
+
+
+@dataclass(frozen=True)
 class Grammar:
     """No symbol derives the empty string or, by unary rules, itself; no adaptor derives itself."""
 
@@ -78,6 +86,7 @@ class Grammar:
     units: Literal["characters", "tokens"] | None = None
     marks: tuple[str, ...] = ()
     edges: tuple[str, str] | None = None
+    refusals: tuple[Refusal, ...] = ()
     threshold: float | None = None  # of the vote, if the grammar states one
     # Grammars that the chains take in turn. The fields above are then those of the first.
     committee: tuple["Grammar", ...] = ()

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.grammar import Grammar, NamedClass, Text, Unit, UnitClass
 from gramlet.runtime.ir.graphs import components
 from gramlet.runtime.ir.grounding import class_operands, units_of
@@ -87,6 +88,16 @@ def _without(grammar: Grammar, emptied: set[str]) -> Grammar:
         hidden=grammar.hidden & kept,
         segments=tuple(symbol for symbol in grammar.segments if symbol in kept),
     )
+
+
+def check_suited(grammar: Grammar, name: str, alphabet: Sequence[str], units: np.ndarray) -> None:
+    """Raises if a `refuse` statement applies to the corpus called `name`."""
+    for refusal in dict.fromkeys(r for member in grammar.members for r in member.refusals):
+        counts = dict(zip(alphabet, np.bincount(units, minlength=len(alphabet)), strict=True))
+        total = sum(count for unit, count in counts.items() if unit not in grammar.marks)
+        refused = {unit for named in refusal.classes for unit in units_in_class(named, alphabet)}
+        if sum(counts[unit] for unit in refused) > total / 2:
+            raise GramletError(f"this grammar does not suit {name}: {refusal.reason}")
 
 
 def unmatched_settings(

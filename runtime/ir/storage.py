@@ -24,6 +24,7 @@ from gramlet.runtime.ir.grammar import (
     Grammar,
     NamedClass,
     PitmanYor,
+    Refusal,
     Rule,
     Text,
     Unit,
@@ -77,6 +78,7 @@ class _GrammarHeader(msgspec.Struct, omit_defaults=True):
     edges: tuple[_Name, _Name] | None
     inventory: Any
     threshold: Annotated[float, msgspec.Meta(ge=0, lt=1)] | None = None
+    refusals: list[Refusal] = []
     committee: int = 0  # member n has a grammar's arrays, each named `member{n}_...`
     label: str = ""
     found: dict[str, tuple[str, ...]] = {}
@@ -118,6 +120,7 @@ def grammar_to_arrays(compiled: Grammar | Inventory) -> dict[str, np.ndarray]:
         marks=grammar.marks,
         edges=grammar.edges,
         inventory=compiled.to_data() if isinstance(compiled, Inventory) else None,
+        refusals=list(grammar.refusals),
         threshold=grammar.threshold,
         committee=len(grammar.committee),
         label=grammar.label,
@@ -142,7 +145,7 @@ def _version_of(grammar: Grammar) -> int:
     """The oldest that holds it. Experiments know a grammar by its bytes, which must not drift."""
     named = any(isinstance(operand, NamedClass) for operand in class_operands(grammar))
     votes = grammar.committee or grammar.label or grammar.threshold is not None
-    return 2 if named or votes or grammar.found else 1
+    return 2 if named or votes or grammar.found or grammar.refusals else 1
 
 
 def grammar_from_arrays(arrays: Arrays, name: str) -> Grammar | Inventory:
@@ -176,11 +179,13 @@ def _grammar_from(arrays: Arrays, name: str) -> tuple[Grammar, _GrammarHeader]:
         units=header.units,
         marks=header.marks,
         edges=header.edges,
+        refusals=tuple(header.refusals),
         threshold=header.threshold,
         label=header.label,
         found=header.found,
     )
     require({*grammar.segments, *grammar.adaptors} <= {*grammar.symbols()}, "no such symbol")
+    require(all(membership(c) for r in grammar.refusals for c in r.classes), "no such class")
     validate(bind(grammar, ["a"], "tokens"))
     return grammar, header
 

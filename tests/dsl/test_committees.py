@@ -13,6 +13,7 @@ from gramlet.runtime.ir.storage import grammar_from_arrays, save_grammar
 SHAPES = """
 committee shape in [plain, light]
 threshold 0.6
+refuse script.Han, script.Hangul "try another"
 if shape in [plain] { Sentence -> Word+ }
 if shape in [light] {
     Sentence -> Light? Word+
@@ -102,3 +103,10 @@ def test_compile_never_overwrites_its_input(output, tmp_path, monkeypatch):
     options = ["--emit", "rules", "--corpus", "c.txt", "--force"]
     assert main(["compile", "g.ag", "-o", f"./{output}", *options]) == 1
     assert (tmp_path / output).read_text() == texts[output]
+
+
+@pytest.mark.parametrize(("text", "status"), [("ab 语言学", 1), ("abc 语言", 0)])
+def test_a_corpus_that_is_mostly_of_a_refused_class_gets_the_reason(text, status, tmp_path, capsys):
+    (tmp_path / "c.txt").write_text(text, "utf-8")
+    assert main(["check", SHAPES, "--corpus", str(tmp_path / "c.txt")]) == status
+    assert ("try another" in capsys.readouterr().err) == bool(status)

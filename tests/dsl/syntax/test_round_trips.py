@@ -79,6 +79,7 @@ statements = nested(
         st.builds(nodes.Param, names, values),
         st.builds(nodes.Committee, names, values),
         st.builds(nodes.Threshold, scalars),
+        st.builds(nodes.Refuse, some(class_names), strings),
         st.builds(nodes.Import, strings),
         st.builds(nodes.Start, categories),
         st.builds(nodes.Segment, some(names)),
