@@ -49,6 +49,14 @@ def compile_source(
     return Compilation(grammar, report.diagnostics, examples)
 
 
+def declared_params(source: Source) -> list[str]:
+    """Whether or not it would compile with their defaults."""
+    if source.name.lower().endswith(".lt"):
+        return []
+    report = Report()
+    return list(unroll(Files(source, report, Source.read), {}, report).scope.params.definitions)
+
+
 def build_grammar(unrolled: Unrolled, root: tuple[nodes.Rule, Scope] | None = None) -> Grammar:
     """The grammar, which means nothing if the report has failed. `root` is an added start rule."""
     report, draft = unrolled.report, Draft()

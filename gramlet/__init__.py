@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from gramlet.api.applying import generate as generate
+    from gramlet.api.applying import parse as parse
     from gramlet.api.evaluation import Evaluation as Evaluation
     from gramlet.api.evaluation import evaluate as evaluate
     from gramlet.api.experiments import Experiment as Experiment
@@ -15,18 +17,16 @@ if TYPE_CHECKING:
     from gramlet.api.grammars import GrammarWarning as GrammarWarning
     from gramlet.api.grammars import compile as compile
     from gramlet.api.learning import fit as fit
+    from gramlet.api.learning import load as load
     from gramlet.api.learning import resume as resume
-    from gramlet.api.model import Model as Model
-    from gramlet.api.model import load as load
-    from gramlet.api.priors import generate as generate
-    from gramlet.api.priors import parse as parse
     from gramlet.api.reports import report as report
     from gramlet.runtime.data.scores import Score as Score
     from gramlet.runtime.ir.errors import GramletError as GramletError
     from gramlet.runtime.ir.grammar import Grammar as Grammar
     from gramlet.runtime.ir.tree import Tree as Tree
     from gramlet.runtime.learners.adaptor.applying import Parse as Parse
-    from gramlet.runtime.runs.job import Sweep as Sweep
+    from gramlet.runtime.runs.model import Model as Model
+    from gramlet.runtime.runs.step import Sweep as Sweep
 
 __version__ = "0.1.0"
 
@@ -35,10 +35,10 @@ _HOMES = {
     "GrammarWarning": "gramlet.api.grammars",
     "fit": "gramlet.api.learning",
     "resume": "gramlet.api.learning",
-    "load": "gramlet.api.model",
-    "Model": "gramlet.api.model",
-    "parse": "gramlet.api.priors",
-    "generate": "gramlet.api.priors",
+    "load": "gramlet.api.learning",
+    "Model": "gramlet.runtime.runs.model",
+    "parse": "gramlet.api.applying",
+    "generate": "gramlet.api.applying",
     "report": "gramlet.api.reports",
     "evaluate": "gramlet.api.evaluation",
     "Evaluation": "gramlet.api.evaluation",
@@ -46,7 +46,7 @@ _HOMES = {
     "load_experiment": "gramlet.api.experiments",
     "Experiment": "gramlet.api.experiments",
     "Score": "gramlet.runtime.data.scores",
-    "Sweep": "gramlet.runtime.runs.job",
+    "Sweep": "gramlet.runtime.runs.step",
     "Parse": "gramlet.runtime.learners.adaptor.applying",
     "Grammar": "gramlet.runtime.ir.grammar",
     "Tree": "gramlet.runtime.ir.tree",

@@ -1,10 +1,18 @@
 """Wording that the messages of several commands share."""
 
 import re
+import sys
 
 from gramlet.runtime.ir.errors import GramletError
 
+OUT_OF_MEMORY = "out of memory; try fewer --jobs, shorter lines or a smaller corpus"
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def say(message: str) -> None:
+    """On standard error, in its place among the results."""
+    sys.stdout.flush()
+    print(message, file=sys.stderr)
 
 
 def counted(number: int, noun: str) -> str:

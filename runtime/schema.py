@@ -1,10 +1,9 @@
 """Declaring options once. The command line, `fit`, plans and run.json all read these records."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, fields
 from difflib import get_close_matches
-from numbers import Integral, Real
 from sys import float_info
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NamedTuple, Self, Union, get_args, get_origin
@@ -40,10 +39,12 @@ class Option(NamedTuple):
     @property
     def plain_kind(self) -> Any:
         """Its type without its bounds."""
+        if self.file:
+            return str
         return get_args(self.kind)[0] if get_origin(self.kind) is Annotated else self.kind
 
     def checked(self, value: Any) -> Any:
-        if value is None or self.kind is Any or (self.file and not _is_path(value)):
+        if value is None or self.kind is Any:
             return value
         try:
             return msgspec.convert(_plain(value, self.kind), self.kind)
@@ -96,6 +97,12 @@ class Schema:
         """Passes over the names that are not its own."""
         return cls.of({name: values[name] for name in options_of(cls) if name in values})
 
+    def allow_only(self, names: Collection[str], user: str) -> None:
+        """Refuse any other option that was given, so that none is silently ignored."""
+        for name in self.given():
+            if name not in names:
+                raise GramletError(f"{options_of(type(self))[name].flag} does not apply to {user}")
+
     def given(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
         return {
@@ -122,14 +129,10 @@ def _without_none(kind: Any) -> Any:
     return next(member for member in get_args(kind) if member is not NoneType)
 
 
-def _is_path(value: Any) -> bool:
-    return isinstance(value, str | os.PathLike)
-
-
 def _plain(value: Any, kind: Any) -> Any:
     """Paths and NumPy's numbers as Python's own. One string is one item, not its letters."""
-    if _is_path(value):
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, str | os.PathLike):
         return (os.fspath(value),) if kind == Texts else os.fspath(value)
-    if isinstance(value, Real) and not isinstance(value, bool):
-        return int(value) if isinstance(value, Integral) else float(value)
     return value.tolist() if hasattr(value, "tolist") else value

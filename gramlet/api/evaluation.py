@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import gramlet
 from gramlet.runtime.data.corpus import Cutting
 from gramlet.runtime.data.mistakes import Mistake, mistakes
 from gramlet.runtime.data.reader import read_gold, segmentation_of, segmented
@@ -14,7 +15,10 @@ from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.data.scores import Score, Scorer
 from gramlet.runtime.data.sources import SEGMENTED, Input, Source, open_source
 from gramlet.runtime.data.word_tables import analyses_of, is_header
+from gramlet.runtime.files.grids import score_grid
 from gramlet.runtime.files.results import format_of
+from gramlet.runtime.learners.registry import Verdict, compare_results
+from gramlet.runtime.messages import printable
 
 Segmented = Source | Iterable[Sequence[str]]  # lines with spaces, or lists of segments
 
@@ -27,6 +31,15 @@ class Evaluation:
 
     def __getitem__(self, name: str) -> Score:
         return self.scores[name]
+
+    def __str__(self) -> str:
+        lines = [str(score_grid(f"Scores over {self.lines:,} lines", self.scores))]
+        for kind, found in self.mistakes.items():
+            lines += [f"Most often {kind} (gold -> predicted)"] * bool(found)
+            lines += [
+                printable(f"{each.times:7,}  {each.gold} -> {each.predicted}") for each in found
+            ]
+        return "\n".join(lines)
 
     def as_json(self) -> dict[str, Any]:
         listed = {kind: [each._asdict() for each in found] for kind, found in self.mistakes.items()}
@@ -52,6 +65,12 @@ def evaluate(
     scorer = Scorer(corpus.text, read_gold(_source(gold), corpus, reading))
     found = mistakes(scorer.beside_reference(starts), scorer.reference, top)
     return Evaluation(scorer.scores(starts), found, len(scorer.reference))
+
+
+def judge(predicted: str, gold: str, *, top: int, **options: Any) -> Verdict:
+    """What `gramlet eval` does: as `evaluate`, unless they are results of another kind."""
+    verdict = compare_results(predicted, gold, Reading.of(options), gramlet.compile)
+    return verdict or evaluate(predicted, gold, top=top, **options)
 
 
 def _source(text: Segmented) -> Source:

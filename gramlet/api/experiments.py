@@ -7,18 +7,18 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
-from gramlet.api.trial_learners import OPTION_KINDS
 from gramlet.api.trials import Trials
 from gramlet.runtime.files import results
 from gramlet.runtime.files.atomic import replacing
+from gramlet.runtime.files.grids import Style, render
+from gramlet.runtime.files.signals import stopping_on_signals
 from gramlet.runtime.files.text import Location
 from gramlet.runtime.messages import printable
 from gramlet.runtime.runs.cluster import connected
-from gramlet.runtime.runs.driver import checked_jobs, stopping_on_signals
+from gramlet.runtime.runs.options import Running
 from gramlet.runtime.studies import significance
 from gramlet.runtime.studies.plan import read_plan
-from gramlet.runtime.studies.record import Record, Run, check_usable, shown
-from gramlet.runtime.studies.rendering import Grid, Style, render
+from gramlet.runtime.studies.record import Record, Trial, check_usable, shown
 from gramlet.runtime.studies.scheduling import perform_all
 from gramlet.runtime.studies.tabulation import Table, heading, tables_of
 
@@ -51,7 +51,7 @@ class Experiment:
         tables = self.tables()
         if compare:
             return render([significance.comparison(table, *compare) for table in tables], style)
-        return render(map(Grid.of, tables), style)
+        return render(map(Table.grid, tables), style)
 
     def __str__(self) -> str:
         return self.text()
@@ -80,11 +80,11 @@ def experiment(
     `jobs` chains run at once: here, on a Dask `scheduler` or on any `executor`. A run that fails
     has the status "failed", and the others go on. After Ctrl-C the experiment is not `finished`.
     """
-    checked_jobs(jobs)
+    Running(jobs=jobs, scheduler=scheduler)
     path, changes = Path(output), dict(changes or {})
-    read = read_plan(plan, OPTION_KINDS, changes)
+    read = read_plan(plan, changes)
     check_usable(path)
-    record = Record(path, read.title, read.layouts, [Run(options) for options in read.runs])
+    record = Record(path, read.title, read.layouts, [Trial(options) for options in read.runs])
     trials = Trials(record, read.folder, set(changes))
     trials.prepare()
     with connected(scheduler, executor) as trials.executor:
@@ -114,7 +114,9 @@ def _perform(trials: Trials, jobs: int | None, log: "_Log") -> None:
 
 def _write(record: Record) -> None:
     record.write()
-    grids = list(map(Grid.of, tables_of(record)))
+    if results.is_report(page := record.path / results.REPORT):
+        page.unlink()  # it no longer tells of these runs
+    grids = list(map(Table.grid, tables_of(record)))
     for name, text in (
         ("tables.md", render(grids, "markdown")),
         ("tables.tex", render(grids, "latex")),
@@ -133,7 +135,7 @@ class _Log:
             if run.status == "failed":
                 self.end(run)
 
-    def end(self, run: Run) -> None:
+    def end(self, run: Trial) -> None:
         settings = {name: shown(run.options.get(name)) for name in self._factors or ["grammar"]}
         label = " ".join(f"{name}={value}" for name, value in settings.items() if value)
         score = next((name for name in ("lexicon_f", "token_f") if name in run.scores), None)

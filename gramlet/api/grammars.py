@@ -5,19 +5,17 @@ import re
 import warnings
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from gramlet.dsl import library
-from gramlet.dsl.compiler import Compilation, compile_source
+from gramlet.dsl.compiler import Compilation, compile_source, declared_params
 from gramlet.dsl.diagnostics import Source, did_you_mean, render
 from gramlet.runtime.files.text import read_lines
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.grammar import Grammar
-
-if TYPE_CHECKING:
-    from gramlet.runtime.ir.inventory import Inventory
+from gramlet.runtime.ir.inventory import Inventory
 
 GrammarSource = str | os.PathLike[str]
+Compilable = GrammarSource | Grammar | Inventory
 
 
 class GrammarWarning(UserWarning):
@@ -30,7 +28,7 @@ def compile(
     set: Mapping[str, object] | None = None,
     encoding: str | None = None,
     warn: Callable[[str], object] | None = None,
-) -> "Grammar | Inventory":
+) -> Grammar | Inventory:
     """Compile a file (.ag, .lt or .npz), a grammar of the library, or a grammar's text.
 
     Parameters
@@ -44,29 +42,63 @@ def compile(
     warn
         Takes the text of the warnings, if there are any. By default they are a `GrammarWarning`.
     """
-    compiled = compilation(source, set, encoding)
-    if compiled.warnings and warn:
-        warn(render(compiled.warnings))
-    elif compiled.warnings:
-        warnings.warn(f"\n{render(compiled.warnings)}", GrammarWarning, stacklevel=2)
-    return compiled.grammar
+    result = compilation(source, set, encoding)
+    if result.warnings and warn:
+        warn(render(result.warnings))
+    elif result.warnings:
+        warnings.warn(f"\n{render(result.warnings)}", GrammarWarning, stacklevel=2)
+    return result.grammar
+
+
+def compiled(source: Compilable, set: Mapping[str, object] | None = None) -> Grammar | Inventory:
+    """As `compile`, unless that has been done."""
+    if isinstance(source, str | os.PathLike):
+        return compile(source, set=set)
+    if set:
+        raise GramletError("this grammar is already compiled; give `set` to gramlet.compile")
+    return source
+
+
+def adaptor_grammar(source: Compilable) -> Grammar:
+    if not isinstance(grammar := compiled(source), Grammar):
+        raise GramletError("this needs an adaptor grammar; for a CCG inventory, see gramlet.ccg")
+    return grammar
+
+
+def inventory_of(source: Compilable, set: Mapping[str, object] | None = None) -> Inventory:
+    if not isinstance(inventory := compiled(source, set), Inventory):
+        raise GramletError(
+            "this needs a CCG inventory, such as word-grammar, not an adaptor grammar"
+        )
+    return inventory
+
+
+def params_of(source: GrammarSource) -> list[str]:
+    """The names that `set` may have."""
+    text = _source(source, None)
+    return [] if isinstance(text, Path) else declared_params(text)
 
 
 def compilation(
     source: GrammarSource, settings: Mapping[str, object] | None = None, encoding: str | None = None
 ) -> Compilation:
     """As `compile`, with the warnings and the inline tests as values."""
-    if isinstance(source, str) and _is_text(source):
-        name = "<grammar>.lt" if _is_py_cfg(source) else "<grammar>"
-        return compile_source(Source(name, source.removeprefix("\ufeff")), settings)
-    path = locate(source)
-    if path.suffix.lower() != ".npz":
-        return compile_source(_read(path, encoding), settings)
+    if not isinstance(path := _source(source, encoding), Path):
+        return compile_source(path, settings)
     if settings:
         raise GramletError(f"{path} is already compiled, so --set cannot change it; use its source")
     from gramlet.runtime.ir.storage import load_grammar
 
     return Compilation(load_grammar(path))
+
+
+def _source(source: GrammarSource, encoding: str | None) -> Source | Path:
+    """The text, or the path of a compiled grammar."""
+    if isinstance(source, str) and _is_text(source):
+        name = "<grammar>.lt" if _is_py_cfg(source) else "<grammar>"
+        return Source(name, source.removeprefix("\ufeff"))
+    path = locate(source)
+    return path if path.suffix.lower() == ".npz" else _read(path, encoding)
 
 
 def _read(path: Path, encoding: str | None) -> Source:

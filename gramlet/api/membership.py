@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from gramlet.api.grammars import GrammarSource
-from gramlet.api.preparation import adaptor_grammar
+from gramlet.api.grammars import GrammarSource, adaptor_grammar
 from gramlet.runtime.engine.parser import Parser
 from gramlet.runtime.ir.binding import bind
 from gramlet.runtime.ir.grammar import Grammar

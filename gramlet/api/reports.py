@@ -8,12 +8,8 @@ from gramlet.runtime.files import results
 from gramlet.runtime.files.atomic import replacing
 from gramlet.runtime.files.text import Location
 from gramlet.runtime.ir.errors import GramletError
-from gramlet.runtime.learners.ccg.kinds import FORMAT as CCG_FORMAT
 from gramlet.runtime.messages import file_exists, missing_extra
-from gramlet.runtime.runs import stored
 from gramlet.runtime.studies import record
-
-_SIGNATURE = b'<meta name="generator" content="Gramlet '
 
 
 def report(folder: Location, output: Location | None = None, *, overwrite: bool = False) -> Path:
@@ -25,7 +21,7 @@ def report(folder: Location, output: Location | None = None, *, overwrite: bool 
     path = Path(output) if output is not None else folder / "report.html"
     if path.is_dir():
         raise GramletError(f"{path} is a folder; name a file, such as {path / 'report.html'}")
-    if path.is_file() and path.stat().st_size and not (overwrite or _is_report(path)):
+    if path.is_file() and path.stat().st_size and not (overwrite or results.is_report(path)):
         raise file_exists(path)
     text = report_html(folder)
     with replacing(path) as stream:
@@ -42,23 +38,11 @@ def report_html(folder: Location) -> str:
 
 
 def _contents(folder: Path) -> tuple[str, dict[str, Any]]:
-    """Each kind loads only the modules that it needs."""
-    kind = results.format_of(folder)
-    if kind == record.FORMAT:
+    if results.format_of(folder) == record.FORMAT:
         from gramlet.runtime.studies.reports import experiment
 
         return "experiment.html", experiment.contents(record.Record.open(folder))
-    if kind == CCG_FORMAT:
-        from gramlet.runtime.studies.reports import ccg_run
+    from gramlet.api.learning import load
+    from gramlet.runtime.studies.reports import run
 
-        with stored.reading(folder):
-            return "run.html", ccg_run.contents(folder)
-    from gramlet.api.model import load
-    from gramlet.runtime.studies.reports import adaptor_run
-
-    return "run.html", adaptor_run.contents(load(folder).outcome)
-
-
-def _is_report(path: Path) -> bool:
-    with path.open("rb") as stream:
-        return _SIGNATURE in stream.read(200)
+    return "run.html", run.contents(load(folder))

@@ -7,34 +7,37 @@ from collections.abc import Callable
 from concurrent.futures import Executor
 from functools import cache, partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from gramlet.api.grammars import compile
-from gramlet.api.trial_learners import check_options, make_run
+from gramlet.api.grammars import compiled, params_of
+from gramlet.api.learning import fit, resume
 from gramlet.runtime.files import results
 from gramlet.runtime.ir.errors import GramletError
-from gramlet.runtime.ir.grammar import Grammar
-from gramlet.runtime.ir.inventory import Inventory
-from gramlet.runtime.runs import stored
-from gramlet.runtime.runs.settings import Settings
+from gramlet.runtime.learners.registry import learner_for
+from gramlet.runtime.runs.archives import blaming
+from gramlet.runtime.runs.options import Options
+from gramlet.runtime.schema import options_of
 from gramlet.runtime.studies import identity
-from gramlet.runtime.studies.plan import PARAM, Options
-from gramlet.runtime.studies.record import RUNS, Record, Run, scores_of
+from gramlet.runtime.studies.plan import PARAM, Setting
+from gramlet.runtime.studies.record import RUNS, Record, Trial, scores_of
 from gramlet.runtime.studies.scheduling import Work
 
-Compiled = tuple[Grammar | Inventory, str]  # with its digest
+_TEXTS = ("corpus", *(name for name, option in options_of(Options).items() if option.file))
 
-_FILES = ("grammar", "corpus", "gold")
+
+class _Compiled(NamedTuple):
+    grammar: Any
+    digest: str
+    params: dict[str, Any]  # those of the plan that the grammar has
 
 
 class Trials:
-    """Files are looked for beside the plan, in `folder`, unless the caller `changed` the option."""
+    """Files are looked for beside the plan, in `folder`, unless the caller `changed` the option.
 
-    def __init__(
-        self,
-        record: Record,
-        folder: Path,
-        changed: set[str],
-    ) -> None:
+    An option or a param applies to the runs that have it, and must apply to some.
+    """
+
+    def __init__(self, record: Record, folder: Path, changed: set[str]) -> None:
         self.record, self.stop = record, threading.Event()
         self.executor: Executor | None = None
         self._folder, self._changed = folder, changed
@@ -42,80 +45,102 @@ class Trials:
 
     def prepare(self) -> None:
         """Read every run's inputs, so that a fault in the last run shows at once."""
-        failures = []
-        for run in self.record.runs:
+        failures, used = [], set()
+        for trial in self.record.runs:
             try:
-                run.folder = self._name(run, self._compiled, self._corpus_digest)
+                trial.folder = self._name(trial, self._compiled, self._corpus_digest)
+                options = self._applied(trial)
+                used |= {*options, *(PARAM + name for name in options["set"])}
             except (GramletError, OSError) as failure:
                 failures.append(failure)
-                self.conclude(run, failure)
+                used |= trial.options.keys()
+                self.conclude(trial, failure)
         if len(failures) == len(self.record.runs):
             raise failures[0]
+        for name in self.record.option_names():
+            if name not in (*used, "name", "prefix"):
+                raise GramletError(f"`{name}` does not apply to any run of the plan")
 
-    def pending(self) -> list[list[Run]]:
+    def pending(self) -> list[list[Trial]]:
         """The runs that are still to be made. Those that share a folder are made once."""
         twins = defaultdict(list)
-        for run in self.record.runs:
-            if run.folder:
-                self.conclude(run, None)
-            if run.status in ("waiting", "interrupted"):
-                twins[run.folder].append(run)
+        for trial in self.record.runs:
+            if trial.folder:
+                self.conclude(trial, None)
+            if trial.status in ("waiting", "interrupted"):
+                twins[trial.folder].append(trial)
         return list(twins.values())
 
-    def work(self, run: Run) -> Work:
-        samples = run.options.get("learner", "sampler") == "sampler"
-        chains = run.options.get("chains", Settings.of().chains) if samples else 1
-        return Work(max(chains, 1), partial(self._perform, run))
+    def work(self, trial: Trial) -> Work:
+        options = self._applied(trial)
+        usual = self._method(options).defaults.get("chains", 1)
+        return Work(max(options.get("chains", usual), 1), partial(self._perform, trial))
 
-    def conclude(self, run: Run, failure: BaseException | None) -> None:
-        """Bring `run` up to date with its folder."""
+    def conclude(self, trial: Trial, failure: BaseException | None) -> None:
+        """Bring `trial` up to date with its folder."""
         if isinstance(failure, Exception):
-            run.status, run.error = "failed", _described(failure)
-        elif (manifest := self._path(run) / results.MANIFEST).exists():
+            trial.status, trial.error = "failed", _described(failure)
+        elif (manifest := self._path(trial) / results.MANIFEST).exists():
             try:
-                with stored.reading(manifest):
+                with blaming(manifest):
                     contents = json.loads(manifest.read_bytes())
                     finished = contents["status"] == "finished"
-                    run.scores = scores_of(contents) if finished else {}
-                run.status = "finished" if finished else "interrupted"
+                    trial.scores = scores_of(contents) if finished else {}
+                trial.status = "finished" if finished else "interrupted"
             except GramletError as damage:
-                self.conclude(run, GramletError(f"{damage}; delete its folder to run it again"))
+                self.conclude(trial, GramletError(f"{damage}; delete its folder to run it again"))
 
-    def _perform(self, run: Run, jobs: int) -> None:
-        options = self._located(run)
-        if self._name(run, _compiled, identity.corpus_digest) != run.folder:
+    def _perform(self, trial: Trial, jobs: int) -> None:
+        if self._name(trial, _compiled, identity.corpus_digest) != trial.folder:
             raise GramletError("its files changed while the experiment ran; run it again")
-        running = {"jobs": jobs, "executor": self.executor, "callback": self._watch}
-        grammar, _ = self._compiled(options["grammar"], json.dumps(options["set"]))
-        make_run(grammar, options, self._path(run), **running)
+        running: dict[str, Any] = {"jobs": jobs, "executor": self.executor, "callback": self._watch}
+        if results.format_of(path := self._path(trial)):
+            resume(path, **running)
+        else:
+            fit(output=path, **self._applied(trial), **running)
 
     def _watch(self, _: object) -> None:
         if self.stop.is_set():
             raise StopIteration
 
-    def _path(self, run: Run) -> Path:
-        return self.record.path / RUNS / run.folder
+    def _path(self, trial: Trial) -> Path:
+        return self.record.path / RUNS / trial.folder
 
     def _name(
-        self, run: Run, compiled: Callable[[str, str], Compiled], digest_of: Callable[[str], str]
+        self,
+        trial: Trial,
+        compile: Callable[[str, str], _Compiled],
+        digest_of: Callable[[str], str],
     ) -> str:
-        options = self._located(run)
-        grammar, digest = compiled(options["grammar"], json.dumps(options["set"]))
-        check_options(grammar, options)
-        digests = {name: digest_of(options[name]) for name in _FILES[1:] if name in options}
-        return identity.folder_name(run.options, digests | {"grammar": digest})
+        options = self._located(trial)
+        digests = {name: digest_of(options[name]) for name in _TEXTS if name in options}
+        digests["grammar"] = compile(options["grammar"], json.dumps(options["set"])).digest
+        return identity.folder_name(trial.options, digests)
 
-    def _located(self, run: Run) -> Options:
-        """The options as `fit` takes them."""
-        options: Options = {"set": {}}
-        for name, value in run.options.items():
+    def _applied(self, trial: Trial) -> Setting:
+        """What `fit` gets: the options and params that this run has."""
+        options = self._located(trial)
+        taken = {"grammar", "corpus", *self._method(options).option_names()}
+        params = self._compiled(options["grammar"], json.dumps(options["set"])).params
+        if options.get("prefix") == "all":
+            del options["prefix"]
+        return {name: value for name, value in options.items() if name in taken} | {"set": params}
+
+    def _method(self, options: Setting) -> Any:
+        grammar = self._compiled(options["grammar"], json.dumps(options["set"])).grammar
+        return learner_for(grammar, Options(learner=options.get("learner")))
+
+    def _located(self, trial: Trial) -> Setting:
+        options: Setting = {"set": {}}
+        for name, value in trial.options.items():
             if name.startswith(PARAM):
                 listed = isinstance(value, str) and value.startswith("@")
                 options["set"][name.removeprefix(PARAM)] = (
                     f"@{self._beside_plan(name, value[1:])}" if listed else value
                 )
             else:
-                options[name] = self._beside_plan(name, value) if name in _FILES else value
+                is_file = name in ("grammar", *_TEXTS)
+                options[name] = self._beside_plan(name, value) if is_file else value
         return options
 
     def _beside_plan(self, option: str, name: str) -> str:
@@ -127,9 +152,11 @@ class Trials:
         return str(path) if found and option not in self._changed else name
 
 
-def _compiled(source: str, params: str) -> Compiled:
-    grammar = compile(source, set=json.loads(params))
-    return grammar, identity.grammar_digest(grammar)
+def _compiled(source: str, params: str) -> _Compiled:
+    given = json.loads(params)
+    own = {name: given[name] for name in given if name in params_of(source)}
+    grammar = compiled(source, own)
+    return _Compiled(grammar, identity.grammar_digest(grammar), own)
 
 
 def _described(failure: Exception) -> str:

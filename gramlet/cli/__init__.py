@@ -9,6 +9,7 @@ from cyclopts import App
 
 from gramlet import __version__
 from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.messages import OUT_OF_MEMORY
 
 COMMANDS = {
     "run": "Learn from a corpus with a grammar.",
@@ -52,6 +53,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         print(f"error: {place}{error.strerror or error}", file=sys.stderr)
+        return 1
+    except MemoryError:
+        print(f"error: {OUT_OF_MEMORY}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

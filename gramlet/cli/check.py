@@ -4,11 +4,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from gramlet.api.grammars import compile
 from gramlet.cli.options import DASH, Repeated, assignments, taking
-from gramlet.cli.summary import say
 from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.grammar import Grammar
-from gramlet.runtime.messages import counted
+from gramlet.runtime.messages import counted, say
 
 if TYPE_CHECKING:
     from gramlet.runtime.data.corpus import Corpus

@@ -11,7 +11,6 @@ from cyclopts import Parameter
 from gramlet.api.grammars import compile
 from gramlet.cli.check import grammar_encoding
 from gramlet.cli.options import DASH, FLAG, Repeated, assignments, taking
-from gramlet.cli.summary import say
 from gramlet.dsl.pycfg.converter import write_ag
 from gramlet.dsl.pycfg.writer import matching_options, write_lt
 from gramlet.runtime.data.reading import Reading
@@ -21,6 +20,7 @@ from gramlet.runtime.ir.grammar import Grammar, Unit, UnitClass
 from gramlet.runtime.ir.grounding import class_members, full_alphabet, kind_of
 from gramlet.runtime.ir.inventory import Inventory
 from gramlet.runtime.ir.units import UnitKind
+from gramlet.runtime.messages import say
 
 Emit = Literal["tables", "rules", "lt", "ag"]
 

@@ -5,12 +5,9 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from gramlet.cli import ccg
 from gramlet.cli.options import COMMON, DASH, FLAG, check_at_least, taking
-from gramlet.cli.summary import print_scores
 from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.ir.errors import GramletError
-from gramlet.runtime.messages import printable
 
 
 @taking(Reading, but=("format", "units"))
@@ -36,23 +33,10 @@ def command(
     top
         How many of the most frequent mistakes of each kind to list.
     """
-    reading = Reading.of(given)
-    from gramlet.api.evaluation import evaluate
+    from gramlet.api.evaluation import judge
 
     check_at_least(0, top=top)
     if predicted == gold == "-":
         raise GramletError("only one of the two can come from standard input")
-    if ccg.is_lexicon(predicted, reading.encoding):
-        ccg.evaluate(predicted, gold, json=json, encoding=reading.encoding)
-        return
-    evaluation = evaluate(predicted, gold, top=top, **given)
-    if json:
-        print(json_module.dumps(evaluation.as_json(), indent=2, ensure_ascii=False))
-        return
-    print(f"Scores over {evaluation.lines:,} lines")
-    print_scores(evaluation.scores)
-    for kind, mistakes in evaluation.mistakes.items():
-        if mistakes:
-            print(f"Most often {kind} (gold -> predicted)")
-        for mistake in mistakes:
-            print(f"{mistake.times:7,}  {printable(f'{mistake.gold} -> {mistake.predicted}')}")
+    verdict = judge(predicted, gold, top=top, **given)
+    print(json_module.dumps(verdict.as_json(), indent=2, ensure_ascii=False) if json else verdict)

@@ -1,36 +1,40 @@
 """The options that several commands share."""
 
+import math
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from functools import cache
 from inspect import Parameter as Argument
 from inspect import Signature, signature
-from typing import TYPE_CHECKING, Annotated, Any, get_origin
+from itertools import count
+from typing import Annotated, Any, get_origin
 
 from cyclopts import Group, Parameter
 
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.schema import Option, Schema, Texts, options_of
 
-if TYPE_CHECKING:
-    from gramlet.runtime.ir.grammar import Grammar
-    from gramlet.runtime.ir.tree import Tree
+_GROUPS = count()
 
 
 @cache
 def group(title: str) -> Group:
-    """Groups are listed in the order in which they are first asked for."""
-    return Group.create_ordered(title)
+    """Groups are listed in the order in which they are first asked for, but Running is last."""
+    return Group(title, sort_key=math.inf if title == "Running" else next(_GROUPS))
 
 
-COMMON, TREES, INPUT, SAMPLER, RUNNING = map(
-    group, ["Common", "Writing trees", "Reading the text", "Sampler", "Running"]
-)
-CCG = group("CCG inventories")
+COMMON, RUNNING = group("Common"), group("Running")
 
 DASH = Parameter(allow_leading_hyphen=True)  # for "-", and for separators such as "-" or "--"
 FLAG = Parameter(negative=())
 Repeated = Annotated[tuple[str, ...], Parameter(negative=(), show_default=False)]
+
+
+Params = Annotated[
+    Repeated, Parameter(group=COMMON, help="NAME=VALUE or NAME=@FILE for a param. Repeatable.")
+]
+Quiet = Annotated[
+    bool, FLAG, Parameter(alias="-q", group=RUNNING, help="Show no progress and no summary.")
+]
 
 
 def taking(*schemas: type[Schema], but: Collection[str] = ()) -> Callable[[Any], Any]:
@@ -60,62 +64,6 @@ def _argument(option: Option) -> Argument:
     )
     annotation = Annotated[kind | None, parameter]  # type: ignore[valid-type]
     return Argument(option.name, Argument.KEYWORD_ONLY, default=None, annotation=annotation)
-
-
-@Parameter(name="*", group=RUNNING)
-@dataclass
-class RunningOptions:
-    """
-    Parameters
-    ----------
-    jobs
-        How many chains run at once. Default: one for each core. The result is the same.
-    scheduler
-        Run the chains on this Dask scheduler: its address or its scheduler file.
-    samples
-        Write every kept segmentation to this file, with a blank line after each.
-    overwrite
-        Replace an existing result.
-    checkpoint_every
-        Seconds between checkpoints.
-    quiet
-        Show no progress and no summary.
-    """
-
-    jobs: Annotated[int | None, Parameter(alias="-j")] = None
-    scheduler: str | None = None
-    samples: str | None = None
-    overwrite: Annotated[bool, FLAG, Parameter(name=["--force", "--overwrite"])] = False
-    checkpoint_every: float = 5.0
-    quiet: Annotated[bool, FLAG, Parameter(alias="-q")] = False
-
-    def keywords(self) -> dict[str, Any]:
-        keywords = dict(vars(self))
-        keywords["progress"] = not keywords.pop("quiet")
-        return keywords
-
-
-@Parameter(name="*", group=TREES)
-@dataclass
-class TreeOptions:
-    """
-    Parameters
-    ----------
-    json
-        Write JSON, an object a line, in place of brackets that NLTK reads.
-    py_cfg
-        Write brackets as py-cfg does.
-    adapted_only
-        Show only the root and the adapted symbols.
-    """
-
-    json: Annotated[bool, FLAG] = False
-    py_cfg: Annotated[bool, FLAG] = False
-    adapted_only: Annotated[bool, FLAG] = False
-
-    def render(self, tree: "Tree", grammar: "Grammar") -> str:
-        tree = tree.only(grammar.adaptors) if self.adapted_only else tree
-        return tree.json() if self.json else tree.py_cfg() if self.py_cfg else tree.brackets()
 
 
 def check_at_least(least: int, **options: int | None) -> None:

@@ -1,21 +1,22 @@
 """gramlet resume"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from gramlet.cli import ccg
-from gramlet.cli.options import COMMON, RunningOptions
+from gramlet.cli.options import COMMON, Quiet, taking
 from gramlet.cli.summary import conclude
-from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.runs.options import Running
 
 
+@taking(Running)
 def command(
     folder: Annotated[str, Parameter(name="DIR")],
     /,
     *,
     sweeps: Annotated[int | None, Parameter(group=COMMON)] = None,
-    running: RunningOptions | None = None,
+    quiet: Quiet = False,
+    **given: Any,
 ) -> int:
     """Continue an interrupted run, or extend a finished one.
 
@@ -28,15 +29,4 @@ def command(
     """
     from gramlet.api.learning import resume
 
-    running = running or RunningOptions()
-    if ccg.is_model(folder):
-        if running.samples:
-            raise GramletError("--samples is for adaptor grammars")
-        return ccg.resume(
-            folder,
-            sweeps,
-            jobs=running.jobs,
-            progress=not running.quiet,
-            scheduler=running.scheduler,
-        )
-    return conclude(resume(folder, sweeps, **running.keywords()), quiet=running.quiet)
+    return conclude(resume(folder, sweeps, progress=not quiet, **given), quiet=quiet)

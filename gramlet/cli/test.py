@@ -6,7 +6,6 @@ from importlib.util import find_spec
 from gramlet.api.grammars import compilation
 from gramlet.api.membership import accepts, text_of
 from gramlet.cli.options import Repeated, assignments, check_at_least
-from gramlet.cli.summary import say
 from gramlet.dsl.compiler import Compilation
 from gramlet.dsl.diagnostics import Diagnostic, render
 from gramlet.dsl.passes.declarations import InlineTest
@@ -16,7 +15,7 @@ from gramlet.runtime.ir.grammar import Grammar
 from gramlet.runtime.ir.grounding import kind_of
 from gramlet.runtime.ir.inventory import Inventory
 from gramlet.runtime.ir.listing import quoted
-from gramlet.runtime.messages import missing_extra
+from gramlet.runtime.messages import missing_extra, say
 
 
 def command(

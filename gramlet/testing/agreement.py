@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
-from gramlet.api.grammars import GrammarSource
-from gramlet.api.preparation import adaptor_grammar
+from gramlet.api.grammars import GrammarSource, adaptor_grammar
 from gramlet.runtime.ir.binding import bind
 from gramlet.runtime.ir.grammar import Grammar
 from gramlet.runtime.ir.grounding import full_alphabet, own_alphabet

@@ -7,9 +7,8 @@ from collections.abc import Iterable
 
 from hypothesis import strategies as st
 
-from gramlet.api.grammars import GrammarSource
+from gramlet.api.grammars import GrammarSource, adaptor_grammar
 from gramlet.api.membership import text_of
-from gramlet.api.preparation import adaptor_grammar
 from gramlet.runtime.ir.binding import bind
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.grammar import Grammar

@@ -83,16 +83,19 @@ class Corpus:
         return f"{self.name}:{self.numbers[line]}"
 
     def take(self, lines: np.ndarray) -> "Corpus":
-        """Some lines, in ascending order, with all that is known of them."""
+        """Some lines, in ascending order, with all that is known of them and only their units."""
         chosen, offsets = gather(self.offsets, lines)
         gold = None
         if self.gold and (kept := np.flatnonzero(np.isin(self.gold.lines, lines))).size:
             _, analyses = gather(self.text.offsets, self.gold.lines)
             starts = self.gold.starts[gather(analyses, kept)[0]]
             gold = Gold(np.searchsorted(lines, self.gold.lines[kept]), starts)
+        present, firsts, units = np.unique(self.units[chosen], True, True)
+        as_met = np.argsort(firsts)
         return replace(
             self,
-            units=self.units[chosen],
+            alphabet=tuple(self.alphabet[unit] for unit in present[as_met].tolist()),
+            units=np.argsort(as_met).astype(np.int32)[units],
             offsets=offsets,
             numbers=self.numbers[lines],
             gold=gold,

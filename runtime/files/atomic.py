@@ -2,8 +2,9 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -29,6 +30,8 @@ def replacing(path: Path, *, binary: bool = False) -> Iterator[IO[Any]]:
     partial = partial_name(target)
     try:
         with partial.open(**options) as stream:
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, partial)
             yield stream
             make_durable(stream)
         partial.replace(target)

@@ -1,29 +1,48 @@
-"""The folder of a result, which `run.json` identifies and which is never overwritten unasked."""
+"""The folder of a result, which `run.json` identifies. It is replaced whole or not at all.
+
+New entries are staged in a hidden folder, and one rename commits them. They are then moved into
+place; if a kill cuts that short, whoever next reads the folder completes it.
+"""
 
 import json
 import os
 import platform
 import shutil
-import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from importlib.metadata import version
 from pathlib import Path
+from time import sleep
 from typing import Any
 
-from gramlet.runtime.files.atomic import partial_name, replacing
+import msgspec
+
+from gramlet.runtime.files.atomic import PARTIAL, partial_name, replacing
+from gramlet.runtime.files.signals import signals_deferred
 from gramlet.runtime.ir.errors import GramletError
 
 MANIFEST = "run.json"
-ENTRIES = ("segmentation.txt", "lexicon.tsv", "trace.tsv", "model", MANIFEST)
+REPORT = "report.html"
+REPORT_SIGNATURE = b'<meta name="generator" content="Gramlet '
+EXPERIMENT = "gramlet-experiment"
+RESULTS = ("segmentation.txt", "lexicon.tsv", "trace.tsv")
+ENTRIES = (*RESULTS, "model", MANIFEST)
+_COMMITTED, _OUTDATED = ".incoming", ".outdated"
+
+
+class BusyError(GramletError):
+    """Another run holds the folder."""
 
 
 def check_vacant(folder: Path, *, overwrite: bool = False) -> None:
     """Refuse a place where a result would destroy something."""
     if folder.exists() and not folder.is_dir():
         raise GramletError(f"{folder} is a file; the output needs a folder")
+    kind = format_of(folder)
     taken = [name for name in ENTRIES if os.path.lexists(folder / name)]
-    if taken and format_of(folder) is None:
+    if kind == EXPERIMENT:
+        raise GramletError(f"{folder} holds an experiment; choose another folder")
+    if taken and kind is None:
         raise GramletError(
             f"{folder / taken[0]} exists, and {folder} is no result of Gramlet's; "
             "choose another folder"
@@ -35,72 +54,108 @@ def check_vacant(folder: Path, *, overwrite: bool = False) -> None:
         )
 
 
-@contextmanager
-def new_result(folder: Path, *, overwrite: bool = False) -> Iterator[Path]:
-    """An empty folder to fill, `run.json` included. It becomes `folder` if the block ends well.
+def is_report(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as stream:
+        return REPORT_SIGNATURE in stream.read(200)
+    return False
 
-    In a folder that exists, the earlier result is replaced and other files are left alone.
-    """
-    check_vacant(folder, overwrite=overwrite)
+
+@contextmanager
+def staged(folder: Path, outdated: Iterable[str] = ()) -> Iterator[Path]:
+    """An empty folder to fill. If the block ends well, its entries replace those of `folder`, and
+    the `outdated` ones and the report go. Other files stay. The caller holds the lock."""
     exists = folder.exists()
     staging = partial_name(folder / "result" if exists else folder)
     staging.mkdir(parents=True)
     try:
         yield staging
-        if exists:
-            with locked(folder):
-                check_vacant(folder, overwrite=overwrite)
-                _move_in(staging, folder)
-        else:
+        if not exists:
             staging.rename(folder)
+            return
+        for new in staging.rglob("*"):
+            with suppress(FileNotFoundError):
+                shutil.copymode(folder / new.relative_to(staging), new)
+        going = {*outdated, *[REPORT] * is_report(folder / REPORT)}
+        going -= {entry.name for entry in staging.iterdir() if entry.is_file()}
+        with replacing(staging / _OUTDATED) as stream:
+            json.dump(sorted(going), stream)
+        with signals_deferred():
+            staging.rename(folder / _COMMITTED)
+            _move_in(folder)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 
 
-def _move_in(staging: Path, folder: Path) -> None:
-    """The manifest leaves first and arrives last, so a mix of two results never passes for one."""
-    new = sorted(os.listdir(staging), key=lambda name: name == MANIFEST)
-    old = staging / "replaced"
-    old.mkdir()
-    for name in reversed(ENTRIES):
-        if os.path.lexists(folder / name):
-            (folder / name).rename(old / name)
-    for name in new:
-        (staging / name).replace(folder / name)
+def _move_in(folder: Path) -> None:
+    """It can be cut short anywhere and called again."""
+    committed = folder / _COMMITTED
+    if committed.is_symlink() or not committed.is_dir():
+        return
+    if (committed / _OUTDATED).exists():
+        outdated = json.loads((committed / _OUTDATED).read_bytes())
+        for entry in [entry for entry in folder.iterdir() if entry.name in outdated]:
+            entry.rename(partial_name(entry))
+        (committed / _OUTDATED).unlink()
+    for name in sorted(os.listdir(committed), key=lambda name: name == MANIFEST):
+        (committed / name).replace(folder / name)
+    committed.rmdir()
+    remove_leftovers(folder)
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Delete what is half written or was replaced. The caller holds the lock."""
+    for leftover in folder.glob(f".*{PARTIAL}"):
+        if leftover.is_dir() and not leftover.is_symlink():
+            shutil.rmtree(leftover)
+        else:
+            leftover.unlink()
+
+
+def _settle(folder: Path) -> None:
+    """Wait for a replacement that is under way, or complete one that was cut short."""
+    for _ in range(100):
+        if not os.path.isdir(folder / _COMMITTED):
+            return
+        with suppress(BusyError), locked(folder):
+            return
+        sleep(0.05)
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Keep other runs out of `folder`. The lock ends with the process, however that ends."""
-    if sys.platform == "win32":
-        yield
-        return
-    import fcntl
+    from filelock import FileLock, Timeout
 
-    descriptor = os.open(folder, os.O_RDONLY)
     try:
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise GramletError(f"{folder} is being written by another run") from None
-        except OSError:
-            pass  # some network file systems cannot lock a folder
+        held = FileLock(folder / ".lock", blocking=False).acquire()
+    except Timeout:
+        raise BusyError(f"{folder} is being written by another run") from None
+    with held:
+        _move_in(folder)
         yield
-    finally:
-        os.close(descriptor)
 
 
-def write_manifest(folder: Path, kind: str, number: int, contents: Mapping[str, Any]) -> None:
+def locked_if_result(folder: Path) -> AbstractContextManager[None]:
+    """A folder that holds no result is left untouched."""
+    return locked(folder) if format_of(folder) else nullcontext()
+
+
+def write_manifest(
+    folder: Path, kind: str, number: int, contents: Mapping[str, Any]
+) -> dict[str, Any]:
     """Write `run.json` for version `number` of the format `kind`, which starts with "gramlet"."""
     versions = {name: version(name) for name in ("gramlet", "numpy", "numba")}
     versions["python"] = platform.python_version()
     manifest = {"format": kind, "format_version": number, **contents, "versions": versions}
-    with replacing(folder / MANIFEST) as stream:
-        stream.write(json.dumps(manifest, indent=2, ensure_ascii=False) + "\n")
+    text = msgspec.json.format(msgspec.json.encode(manifest, enc_hook=str))
+    with replacing(folder / MANIFEST, binary=True) as stream:
+        stream.write(text + b"\n")
+    return json.loads(text)
 
 
 def read_manifest(folder: Path, kind: str, newest: int) -> dict[str, Any]:
     """The contents of `run.json`, unless it is missing, damaged, foreign or too new."""
+    _settle(folder)
     path = folder / MANIFEST
     if not path.is_file():
         cause = f"it has no {MANIFEST}" if folder.is_dir() else "it is not a folder"
@@ -124,6 +179,7 @@ def read_manifest(folder: Path, kind: str, newest: int) -> dict[str, Any]:
 
 def format_of(folder: Path) -> str | None:
     """The kind of result that `folder` holds, if it holds one."""
+    _settle(folder)
     try:
         kind = json.loads((folder / MANIFEST).read_bytes())["format"]
     except (OSError, ValueError, LookupError, TypeError, RecursionError):

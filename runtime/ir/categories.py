@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from gramlet.runtime.ir.errors import GramletError
@@ -66,6 +67,7 @@ def atoms_of(category: Category) -> list[Atom]:
     return atoms_of(category.result) + atoms_of(category.argument)
 
 
+@lru_cache(maxsize=4096)  # a lexicon has many items, and few categories
 def parse_category(text: str) -> Category:
     """Slashes group to the left: `S\\NP/NP` is `(S\\NP)/NP`."""
     tokens: list[Atom | str] = [

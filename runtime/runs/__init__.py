@@ -1,1 +1,1 @@
-"""Driving chains: the schedule, the unit of work, and the vote."""
+"""The one pipeline: options, the driver of chains, the folder of a run, and its model."""

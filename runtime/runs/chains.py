@@ -1,19 +1,28 @@
-"""The files of each chain: a checkpoint, and logs that it vouches for up to a length."""
+"""The files of each chain: a checkpoint, and two logs that it vouches for up to a length."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from gramlet.runtime.files.atomic import make_durable
-from gramlet.runtime.ir.errors import GramletError
-from gramlet.runtime.runs import stored
-from gramlet.runtime.runs.job import Checkpoint, Step
-from gramlet.runtime.runs.stored import LogSizes
-from gramlet.runtime.runs.trace import trace_rows
+from gramlet.runtime.ir.validation import require
+from gramlet.runtime.runs import archives
+from gramlet.runtime.runs.learner import Learner
+from gramlet.runtime.runs.step import TRACED_SCORES, Checkpoint, Stretch, Sweep
 
 _CHUNK = 1 << 20
+_LOGS = ("trace", "samples")
+
+
+class _Extent(NamedTuple):
+    """How much of a log a checkpoint accounts for."""
+
+    size: int = 0
+    checksum: int | None = 0  # format version 1 has none
 
 
 @dataclass
@@ -23,78 +32,127 @@ class ChainFiles:
     folder: Path
     identity: str  # of the run
     code_points: int
-    scored: bool
-
-    def __post_init__(self) -> None:
-        self._sizes: dict[int, LogSizes] = {}
+    _extents: dict[tuple[int, str], _Extent] = field(default_factory=dict)
 
     def path(self, chain: int, suffix: str = "npz") -> Path:
         return self.folder / f"chain-{chain}.{suffix}"
 
     def checkpoint(self, chain: int) -> Checkpoint | None:
-        path = self.path(chain)
-        if not path.exists():
+        """Its learner checks the state, before a kernel sees it."""
+        if not self.path(chain).exists():
             return None
-        with stored.reading(path):
-            checkpoint, self._sizes[chain] = stored.checkpoint_from(
-                stored.read_arrays(path), self._owner(chain), self.code_points
-            )
-        return checkpoint
+        with archives.blaming(self.path(chain)):
+            arrays = archives.read_arrays(self.path(chain))
+            owner = str(arrays.pop("owner"))
+            require(owner == self._owner(chain), "it belongs to another run or chain")
+            sweeps, kept = int(arrays["sweeps"]), int(arrays["kept"])
+            votes = archives.numbers_under(kept + 1, arrays, "votes")
+            require(len(votes) == self.code_points and sweeps >= kept, "its votes do not fit")
+            starts = np.unpackbits(arrays["starts"], count=self.code_points).view(bool)
+            sizes = archives.numbers_under(2**62, arrays, "log_sizes").tolist()
+            checksums = arrays.get("log_checksums", np.full(len(_LOGS), None)).tolist()
+            for log, *extent in zip(_LOGS, sizes, checksums, strict=True):
+                self._extents[chain, log] = _Extent(*extent)
+            return Checkpoint(sweeps, arrays, float(arrays["log_probability"]), starts, votes, kept)
 
-    def record(self, chain: int, step: Step) -> None:
-        sizes = self._sizes.get(chain, LogSizes())
-        sizes = LogSizes(
-            _append(self.path(chain, "trace"), sizes.trace, trace_rows(step.sweeps, self.scored)),
-            _append(self.path(chain, "samples"), sizes.samples, _stamped(step)),
-        )
-        arrays = stored.checkpoint_arrays(step.checkpoint, sizes, self._owner(chain))
-        stored.write_arrays(self.path(chain), arrays)
-        self._sizes[chain] = sizes
+    def record(self, chain: int, stretch: Stretch, trace: bytes) -> None:
+        samples = b"".join(n.to_bytes(8, "little") + bits for n, bits in stretch.samples.items())
+        extents = self._append(chain, "trace", trace), self._append(chain, "samples", samples)
+        checkpoint = stretch.checkpoint
+        arrays = {
+            **checkpoint.state,
+            "owner": self._owner(chain),
+            "log_probability": checkpoint.log_probability,
+            "starts": np.packbits(checkpoint.starts),
+            "votes": archives.compact(checkpoint.votes),
+            "kept": checkpoint.kept,
+            "log_sizes": [extent.size for extent in extents],
+            "log_checksums": [extent.checksum for extent in extents],
+        }
+        archives.write_arrays(self.path(chain), arrays)
+        self._extents |= {(chain, log): each for log, each in zip(_LOGS, extents, strict=True)}
+
+    def check_logs(self) -> None:
+        """Of the chains whose checkpoints have been read, as are the next two."""
+        for chain, log in self._extents:
+            self._checksum(chain, log)
 
     def trace(self) -> Iterator[bytes]:
-        """The rows of the chains whose checkpoints have been read, chain by chain."""
-        for chain, sizes in sorted(self._sizes.items()):
-            yield from _read(self.path(chain, "trace"), sizes.trace, _CHUNK)
+        return self._logged("trace", _CHUNK)
 
     def samples(self, burn_in: int) -> Iterator[np.ndarray]:
         """The `starts` of each sample in the vote. An extended run leaves earlier ones out."""
-        size = 8 + (self.code_points + 7) // 8
-        for chain, sizes in sorted(self._sizes.items()):
-            for record in _read(self.path(chain, "samples"), sizes.samples, size):
-                if int.from_bytes(record[:8], "little") > burn_in:
-                    bits = np.frombuffer(record[8:], np.uint8)
-                    yield np.unpackbits(bits, count=self.code_points).view(bool)
+        for record in self._logged("samples", 8 + (self.code_points + 7) // 8):
+            if int.from_bytes(record[:8], "little") > burn_in:
+                bits = np.frombuffer(record[8:], np.uint8)
+                yield np.unpackbits(bits, count=self.code_points).view(bool)
 
     def _owner(self, chain: int) -> str:
         return f"{self.identity}/{chain}"
 
+    def _logged(self, log: str, chunk: int) -> Iterator[bytes]:
+        for chain in sorted({chain for chain, _ in self._extents}):
+            self._checksum(chain, log)
+            yield from self._read(chain, log, chunk)
 
-def _stamped(step: Step) -> bytes:
-    return b"".join(sweep.to_bytes(8, "little") + bits for sweep, bits in step.samples.items())
+    def _read(self, chain: int, log: str, chunk: int) -> Iterator[bytes]:
+        if size := self._extents[chain, log].size:
+            with self.path(chain, log).open("rb") as stream:
+                for done in range(0, size, chunk):
+                    yield stream.read(min(chunk, size - done))
+
+    def _checksum(self, chain: int, log: str) -> int:
+        size, checksum = 0, 0
+        with archives.blaming(self.path(chain, log)):
+            for chunk in self._read(chain, log, _CHUNK):
+                size, checksum = size + len(chunk), zlib.crc32(chunk, checksum)
+            sound = self._extents[chain, log] in ((size, checksum), (size, None))
+            require(sound, "it is not as its checkpoint says")
+        return checksum
+
+    def _append(self, chain: int, log: str, more: bytes) -> _Extent:
+        size, checksum = self._extents.get((chain, log), _Extent())
+        if checksum is None:
+            checksum = self._checksum(chain, log)
+        if more:
+            try:
+                with self.path(chain, log).open("ab") as stream:
+                    stream.truncate(size)
+                    stream.write(more)
+                    make_durable(stream)
+            except OSError as error:
+                error.filename = str(self.path(chain, log))
+                raise
+        return _Extent(size + len(more), zlib.crc32(more, checksum))
 
 
-def _append(path: Path, size: int, more: bytes) -> int:
-    if more:
-        _check_size(path, size)
-        try:
-            with path.open("ab") as stream:
-                stream.truncate(size)
-                stream.write(more)
-                make_durable(stream)
-        except OSError as error:
-            error.filename = str(path)
-            raise
-    return size + len(more)
+class TraceFormat:
+    """The columns of trace.tsv. A chain leaves those of other chains' adaptors empty."""
 
+    def __init__(self, learner: Learner, scored: bool) -> None:
+        chains = range(1, learner.schedule.chains + 1)
+        self._adaptors = {chain: learner.adaptors(chain) for chain in chains}
+        self._names = list(dict.fromkeys(name for own in self._adaptors.values() for name in own))
+        self._scores = TRACED_SCORES * scored
 
-def _read(path: Path, size: int, chunk: int) -> Iterator[bytes]:
-    if size:
-        _check_size(path, size)
-        with path.open("rb") as stream:
-            for done in range(0, size, chunk):
-                yield stream.read(min(chunk, size - done))
+    def header(self) -> list[str]:
+        return [
+            *Sweep._fields[: Sweep._fields.index("discounts")],
+            *(f"{kind}:{name}" for kind in ("discount", "concentration") for name in self._names),
+            *(f"{score}_f" for score in self._scores),
+        ]
 
+    def rows(self, sweeps: Iterable[Sweep]) -> bytes:
+        return "".join(map(self._row, sweeps)).encode()
 
-def _check_size(path: Path, size: int) -> None:
-    if size and not (path.exists() and path.stat().st_size >= size):
-        raise GramletError(f"{path} is damaged: it is shorter than its checkpoint says")
+    def _row(self, sweep: Sweep) -> str:
+        numbers: list[float | None] = [sweep.temperature]
+        for values in sweep.discounts, sweep.concentrations:
+            own = dict(zip(self._adaptors[sweep.chain], values, strict=True))
+            numbers += map(own.get, self._names)
+        numbers += map(sweep.scores.get, self._scores)
+        cells = "\t".join("" if number is None else f"{number:.6g}" for number in numbers)
+        return (
+            f"{sweep.chain}\t{sweep.sweep}\t{sweep.log_probability:.4f}\t{sweep.acceptance:.6g}\t"
+            f"{sweep.relabel_acceptance:.6g}\t{sweep.tables}\t{cells}\n"
+        )

@@ -1,171 +1,248 @@
-"""The folder of a run: all that is needed to go on with it, or to apply what it learned."""
+"""A run and its folder: all that is needed to go on with it, or to apply what it learned."""
 
 import hashlib
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, fields
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+import msgspec
 import numpy as np
 
-from gramlet.runtime.data.corpus import Corpus, Cutting
+from gramlet.runtime.data.corpus import Corpus
 from gramlet.runtime.data.reading import Reading
-from gramlet.runtime.engine.analyses import Analyses
 from gramlet.runtime.files import results
 from gramlet.runtime.files.atomic import PARTIAL
 from gramlet.runtime.ir import storage
 from gramlet.runtime.ir.errors import GramletError
-from gramlet.runtime.ir.grammar import Grammar
-from gramlet.runtime.ir.tables import Tables
-from gramlet.runtime.runs import stored
-from gramlet.runtime.runs.chains import ChainFiles
-from gramlet.runtime.runs.job import Checkpoint, Job
-from gramlet.runtime.runs.settings import Settings
+from gramlet.runtime.runs import archives, edits, migration
+from gramlet.runtime.runs.archives import Arrays, blaming
+from gramlet.runtime.runs.chains import ChainFiles, TraceFormat
+from gramlet.runtime.runs.learner import Learner
+from gramlet.runtime.runs.options import Options
+from gramlet.runtime.runs.schedule import Schedule
+from gramlet.runtime.runs.step import Checkpoint, Stretch
+from gramlet.runtime.runs.temporary import TemporaryFolder, temporary_at
+from gramlet.runtime.schema import options_of
 
-FORMAT, VERSION = "gramlet-model", 1
-_PARTS = ("grammar.npz", "tables.npz", "corpus.npz")  # written once, and hashed in the manifest
-_RUN_KEYS = ("seed", "init", "relabel", "anneal", "anneal_sweeps")  # what no resumption changes
+FORMAT, VERSION = "gramlet-model", 2
+_DECIDED = "segmentation.npz"  # the output's cuts, safe from edits to segmentation.txt
+
+
+class Manifest(msgspec.Struct, kw_only=True):
+    """What run.json says of a run that has not ended."""
+
+    status: str = "running"  # or interrupted, or finished
+    learner: str
+    inputs: dict[str, dict[str, str | None]]  # the name and hash of each
+    keep_samples: bool = False
+    files: dict[str, str] = {}  # the hashes of those in model/ that are written once
+    identity: str = ""  # what the checkpoints say that they belong to
+    fingerprint: str = ""  # the learner's
+    results: dict[str, str] = {}  # the hashes of the files that users read
+    decided: str | None = None  # the hash of the output's cuts, once the run has ended
 
 
 @dataclass(eq=False)
-class ModelFolder:
+class Run:
     path: Path
-    grammar: Grammar
-    tables: Tables
+    method: type[Learner]
+    grammar: Any
     corpus: Corpus
-    lines: np.ndarray  # the lines of the corpus that the chains analyse
-    reading: Reading
-    settings: Settings
-    manifest: dict[str, Any]  # at least "inputs", and in "settings" those that shaped the grammar
-
-    def create(self, *, overwrite: bool) -> None:
-        with results.new_result(self.path, overwrite=overwrite) as staging:
-            model = staging / "model"
-            model.mkdir()
-            stored.write_arrays(model / "grammar.npz", storage.grammar_to_arrays(self.grammar))
-            stored.write_arrays(model / "tables.npz", storage.tables_to_arrays(self.tables))
-            stored.write_arrays(model / "corpus.npz", stored.corpus_arrays(self.corpus, self.lines))
-            self.manifest["files"] = {part: sha256(model / part) for part in _PARTS}
-            results.write_manifest(staging, FORMAT, VERSION, self._contents("running"))
+    options: Options
+    schedule: Schedule
+    lines: np.ndarray  # those of the corpus that the learner learns from
+    parts: dict[str, Arrays]  # the learner's own files
+    manifest: Manifest
+    record: dict[str, Any] = field(default_factory=dict)  # all of run.json, as last seen
+    decided: np.ndarray | None = None  # the `starts` of the output, once the run has ended
+    temporary: TemporaryFolder | None = None
 
     @classmethod
-    def open(cls, path: Path) -> Self:
-        manifest, model = results.read_manifest(path, FORMAT, VERSION), path / "model"
-        with stored.reading(path / results.MANIFEST), _as_damage():
-            settings = _settings(manifest["settings"])
-            reading, name = Reading(**manifest["reading"]), manifest["inputs"]["corpus"]["name"]
-            hashes = {part: manifest["files"][part] for part in _PARTS}
-        for part, expected in hashes.items():
-            with stored.reading(model / part):
-                if sha256(model / part) != expected:
-                    raise ValueError(f"its hash is not the one in {results.MANIFEST}")
-        grammar, tables = _grammar_and_tables(model / "grammar.npz", model / "tables.npz")
-        with stored.reading(model / "corpus.npz"):
-            cutting = Cutting(reading.kind, grammar.marks, grammar.edges)
-            arrays = stored.read_arrays(model / "corpus.npz")
-            corpus, lines = stored.corpus_from(arrays, str(name), cutting, tables.units)
-        return cls(path, grammar, tables, corpus, lines, reading, settings, manifest)
+    def open(cls, path: Path, find: Callable[[str], type[Learner]]) -> Self:
+        """`find` gives the learner of a name."""
+        record, parts = _read(path)
+        with blaming(path / results.MANIFEST):
+            manifest, settings = msgspec.convert(record, Manifest), record["settings"]
+            options = Options.among(settings | record["reading"])
+            method, name = find(manifest.learner), str(manifest.inputs["corpus"]["name"])
+            schedule = replace(Schedule.of(options), automatic=tuple(settings["automatic"]))
+            stored_corpus, grammar = parts.pop("corpus.npz"), parts.pop("grammar.npz", None)
+        with blaming(path / "model/corpus.npz"):
+            corpus, lines = archives.corpus_from(stored_corpus, name)
+        if grammar:
+            grammar = storage.grammar_from_arrays(grammar, str(path / "model/grammar.npz"))
+        decided = parts.pop(_DECIDED, None)
+        run = cls(path, method, grammar, corpus, options, schedule, lines, parts, manifest, record)
+        if decided:
+            with blaming(path / "model" / _DECIDED):
+                size = len(corpus.text.codes)
+                run.decided = np.unpackbits(decided["starts"], count=size).view(bool)
+        run.temporary = temporary_at(path)
+        return run
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker gets the chains' states, but does not keep a temporary folder alive."""
+        return {**vars(self), "checkpoints": self.checkpoints, "temporary": None}
+
+    @property
+    def reading(self) -> Reading:
+        return Reading.among(vars(self.options))
+
+    @property
+    def finished(self) -> bool:
+        return self.manifest.status == "finished"
+
+    @cached_property
+    def learner(self) -> Learner:
+        corpus = self.method.constrain(self.grammar, self.corpus, self.options)
+        corpus = replace(corpus, gold=None)
+        return self.method(
+            self.grammar, corpus, self.options, self.schedule, self.lines, self.parts
+        )
 
     @cached_property
     def chains(self) -> ChainFiles:
-        settings = {key: getattr(self.settings, key) for key in _RUN_KEYS}
-        run = json.dumps([self.manifest["files"], settings], sort_keys=True)
-        identity = hashlib.sha256(run.encode()).hexdigest()
-        size, scored = len(self.corpus.text.codes), self.corpus.gold is not None
-        return ChainFiles(self.path / "model", identity, size, scored)
+        return ChainFiles(self.path / "model", self.manifest.identity, len(self.corpus.text.codes))
 
+    @cached_property
+    def trace_format(self) -> TraceFormat:
+        return TraceFormat(self.learner, self.corpus.gold is not None)
+
+    @cached_property
     def checkpoints(self) -> dict[int, Checkpoint]:
-        """By number, those of the chains that have begun."""
+        """By number, those of the chains that have begun. They are read once."""
         found = {}
-        for number in range(1, self.settings.chains + 1):
-            if checkpoint := self.chains.checkpoint(number):
-                found[number] = checkpoint
-            elif self.manifest.get("status") == "finished":
-                raise GramletError(
-                    f"{self.chains.path(number)} is missing, so the model is incomplete"
-                )
+        for chain in range(1, self.schedule.chains + 1) if self.is_stored else ():
+            if checkpoint := self.chains.checkpoint(chain):
+                found[chain] = checkpoint
+            elif self.finished:
+                missing = self.chains.path(chain)
+                raise GramletError(f"{missing} is missing, so the model is incomplete")
         return found
 
-    def checked_checkpoints(self) -> dict[int, Checkpoint]:
-        """As `checkpoints`, once each is known to hold derivations of this corpus."""
-        found, utterances = self.checkpoints(), self.corpus.utterances(self.lines, 0)
-        for number, checkpoint in found.items():
-            with stored.reading(self.chains.path(number)), _as_damage():
-                spelled = Analyses(self.tables, checkpoint.state).text
-                if not np.array_equal(spelled, utterances.units):
-                    raise ValueError("its analyses do not spell the corpus")
-        return found
+    def check_states(self) -> None:
+        for chain, checkpoint in self.checkpoints.items():
+            with blaming(self.chains.path(chain)):
+                self.learner.check(chain, checkpoint.state)
 
-    def job(self) -> Job:
-        symbols, corpus = self.tables.symbols, self.corpus
-        return Job(
-            self.tables,
-            corpus.utterances(self.lines, symbols.index(self.grammar.start)),
-            tuple(symbols.index(name) for name in self.grammar.segments),
-            corpus.text,
-            corpus.positions(self.lines),
-            corpus.gold,
-            self.settings,
-            bool(self.manifest["settings"].get("keep_samples")),
-        )
+    @property
+    def is_stored(self) -> bool:
+        """Whether the folder has its model/ yet."""
+        return bool(self.manifest.identity)
 
-    def write_manifest(self, status: str, **outcome: Any) -> None:
-        self.manifest = self._contents(status) | outcome
-        results.write_manifest(self.path, FORMAT, VERSION, self.manifest)
+    def checkpoint(self, chain: int) -> Checkpoint | None:
+        """As the folder has it now."""
+        return self.chains.checkpoint(chain) if self.is_stored else None
 
-    def check_unchanged(self) -> None:
-        now = results.read_manifest(self.path, FORMAT, VERSION)
-        ours = json.loads(json.dumps(self.manifest))
-        if any(now.get(key) != ours.get(key) for key in ("files", "settings", "chains")):
-            raise GramletError(f"another run has changed {self.path} since this model was read")
+    def store(self, chain: int, stretch: Stretch) -> None:
+        """An earlier result in the folder gives way only now, when there is a new one to keep."""
+        vars(self).pop("checkpoints", None)
+        trace = self.trace_format.rows(stretch.sweeps)
+        if self.is_stored:
+            self.chains.record(chain, stretch, trace)
+        else:
+            self.create(lambda chains: chains.record(chain, stretch, trace))
 
-    def remove_leftovers(self) -> None:
-        """Delete the half-written files of a killed run."""
-        for folder in (self.path, self.path / "model"):
-            for leftover in folder.glob(f".*{PARTIAL}"):
-                if leftover.is_file():
-                    leftover.unlink()
+    def create(self, add: Callable[[ChainFiles], None] | None = None) -> None:
+        """Write the folder. A run that was stored before keeps its results for now."""
+        parts = {"corpus.npz": archives.corpus_arrays(self.corpus, self.lines), **self.parts}
+        if self.grammar is not None:
+            parts["grammar.npz"] = storage.grammar_to_arrays(self.grammar)
+        with _replacing_run(self.path, keep_results=bool(self.record)) as staging:
+            (model := staging / "model").mkdir()
+            for name, arrays in parts.items():
+                archives.write_arrays(model / name, arrays)
+            files = {name: archives.sha256(model / name) for name in sorted(parts)}
+            identity = self._identity(files)
+            if add:
+                add(ChainFiles(model, identity, len(self.corpus.text.codes)))
+            self.manifest = msgspec.structs.replace(
+                self.manifest, files=files, identity=identity, fingerprint=self.learner.fingerprint
+            )
+            self.write_manifest(staging)
+        vars(self).pop("chains", None)
 
-    def _contents(self, status: str) -> dict[str, Any]:
-        return {
-            "status": status,
-            "settings": self.manifest["settings"] | asdict(self.settings),
-            "reading": asdict(self.reading),
-            "inputs": self.manifest["inputs"],
-            "utterances": len(self.lines),
-            "skipped_lines": self.corpus.numbers[
-                np.setdiff1d(self.corpus.filled(), self.lines, assume_unique=True)
-            ].tolist(),
-            "files": self.manifest["files"],
+    @contextmanager
+    def concluding(self, status: str, starts: np.ndarray, facts: dict[str, Any]) -> Iterator[Path]:
+        """A folder for the files that users read. They arrive together with the manifest."""
+        archives.write_arrays(self.path / "model" / _DECIDED, {"starts": np.packbits(starts)})
+        earlier = self.manifest.results
+        unedited = [name for name in earlier if not edits.is_edited(self.path, name, earlier)]
+        with results.staged(self.path, unedited) as staging:
+            yield staging
+            self.manifest = msgspec.structs.replace(
+                self.manifest,
+                status=status,
+                results=edits.stage_beside(self.path, staging, earlier),
+                decided=archives.sha256(self.path / "model" / _DECIDED),
+            )
+            self.write_manifest(staging, facts)
+        self.decided = starts
+
+    def write_manifest(self, folder: Path, facts: dict[str, Any] | None = None) -> None:
+        declared, reading = options_of(Options), asdict(self.reading)
+        settings = {
+            name: getattr(self.options, name)
+            for name in declared
+            if name not in reading and not declared[name].file
         }
+        skipped = np.setdiff1d(self.corpus.filled(), self.lines, assume_unique=True)
+        contents = {
+            "status": self.manifest.status,
+            "settings": settings | {"automatic": self.schedule.automatic},
+            "reading": reading,
+            "utterances": len(self.lines),
+            "skipped_lines": self.corpus.numbers[skipped].tolist(),
+            **(facts or {}),
+            **msgspec.structs.asdict(self.manifest),
+        }
+        self.record = results.write_manifest(folder, FORMAT, VERSION, contents)
+
+    def copy_to(self, folder: Path, overwrite: bool) -> None:
+        results.check_vacant(folder, overwrite=overwrite)
+        with results.locked_if_result(folder), _replacing_run(folder) as staging:
+            leftovers = shutil.ignore_patterns(f"*{PARTIAL}")
+            shutil.copytree(self.path / "model", staging / "model", ignore=leftovers)
+            for name in {*results.RESULTS, *self.manifest.results, results.MANIFEST}:
+                if (self.path / name).is_file():
+                    shutil.copy(self.path / name, staging / name)
+            # Checkpoints are taken as they are, but they must all be of the run that was read.
+            now = _read(staging)[0]
+            if any(now.get(key) != self.record.get(key) for key in ("identity", "settings")):
+                raise GramletError(f"another run has changed {self.path} since this model was read")
+
+    def _identity(self, files: dict[str, str]) -> str:
+        deciding = {name: str(value) for name, value in self.options.given().items()}
+        return hashlib.sha256(json.dumps([files, deciding], sort_keys=True).encode()).hexdigest()
 
 
-def sha256(path: Path) -> str:
-    with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()
-
-
-def _grammar_and_tables(grammar_path: Path, tables_path: Path) -> tuple[Grammar, Tables]:
-    grammar = storage.grammar_from_arrays(stored.read_arrays(grammar_path), str(grammar_path))
-    tables = storage.tables_from_arrays(stored.read_arrays(tables_path), str(tables_path))
-    if not (isinstance(grammar, Grammar) and {*grammar.symbols()} <= {*tables.symbols}):
-        raise GramletError(f"{tables_path} is damaged: it does not fit {grammar_path.name}")
-    return grammar, tables
-
-
-def _settings(stated: dict[str, Any]) -> Settings:
-    values = {field.name: stated[field.name] for field in fields(Settings)}
-    values["automatic"] = tuple(values["automatic"])
-    return Settings(**values)
+def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The record and the arrays of a folder, as the newest format has them."""
+    if results.format_of(path) == migration.CCG_FORMAT:
+        return migration.ccg_model(path)
+    record = results.read_manifest(path, FORMAT, VERSION)
+    with blaming(path / results.MANIFEST):
+        hashes = record["files"] | ({_DECIDED: record["decided"]} if record.get("decided") else {})
+        for name in (*hashes, *record.get("results", ())):
+            if Path(name).name != name or name in ("", ".."):
+                raise ValueError(f"{name!r} lies outside the folder")
+    parts = {name: archives.read_arrays(path / "model" / name, hashes[name]) for name in hashes}
+    return migration.adaptor_model(path, record, parts)
 
 
 @contextmanager
-def _as_damage() -> Iterator[None]:
-    """What would be a user's mistake in an option is damage in a stored file."""
-    try:
-        yield
-    except GramletError as error:
-        raise ValueError(error) from None
+def _replacing_run(folder: Path, keep_results: bool = False) -> Iterator[Path]:
+    """As `results.staged`, for a whole run. Edited results of the last one are set aside."""
+    hashes: dict[str, str] = {}
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        hashes = dict(json.loads((folder / results.MANIFEST).read_bytes())["results"])
+    written = [name for name in {*results.RESULTS, *hashes} if Path(name).name == name]
+    going = [] if keep_results else sorted(written)
+    with results.staged(folder, [*going, "model"]) as staging:
+        yield staging
+        edits.set_aside(folder, staging, going, hashes)

@@ -12,11 +12,11 @@ from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.grammar import Grammar
 from gramlet.runtime.ir.inventory import Inventory
 from gramlet.runtime.ir.storage import grammar_to_arrays
-from gramlet.runtime.runs.folder import sha256
-from gramlet.runtime.studies.plan import Options
+from gramlet.runtime.runs.archives import sha256
+from gramlet.runtime.studies.plan import Setting
 
 
-def folder_name(options: Options, digests: dict[str, str]) -> str:
+def folder_name(options: Setting, digests: dict[str, str]) -> str:
     """`digests` stand for the options that name files: moving a file changes nothing."""
     deciding = {name: value for name, value in (options | digests).items() if name != "name"}
     if deciding.get("prefix") == "all":

@@ -1,24 +1,27 @@
 """The paper's experiment on any table with gold morphemes: its Tables 1 to 4."""
 
+import math
 from dataclasses import dataclass, replace
+from typing import Any
 
-from gramlet.runtime.data.examples import Examples
+from gramlet.runtime.data.corpus import Corpus
+from gramlet.runtime.files.grids import Grid, render
+from gramlet.runtime.ir.inventory import Inventory
 from gramlet.runtime.learners.ccg.comparison import compare
-from gramlet.runtime.learners.ccg.folds import Folds, check_folds, cross_validate
-from gramlet.runtime.learners.ccg.learning import lexicon_of
 from gramlet.runtime.learners.ccg.lexicons.lexicon import Lexicon
-from gramlet.runtime.learners.ccg.options import Options
-from gramlet.runtime.learners.ccg.signs.graph import SignGraph
-from gramlet.runtime.studies.rendering import Grid
+from gramlet.runtime.learners.registry import learner_for
+from gramlet.runtime.runs.options import Options, Running
+from gramlet.runtime.runs.pipeline import learn_apart
 
-MODELS = {
-    "gold": Options("gold"),
-    "morphemes": Options("belief", "morphemes"),
-    "syllables": Options("belief", "syllables"),
-    "random": Options("belief", "random"),
-    "characters": Options("belief"),
-    "sampler": Options("sampler"),
+_MODELS: dict[str, dict[str, Any]] = {
+    "gold": {"learner": "gold"},
+    **{
+        units: {"learner": "belief", "units": units}
+        for units in ("morphemes", "syllables", "random", "characters")
+    },
+    "sampler": {"learner": "sampler"},
 }
+_PARTS = ("precision", "recall", "f")
 _PAIRS = [
     ("gold", "morphemes"),
     ("morphemes", "syllables"),
@@ -36,24 +39,23 @@ class Table:
     def __str__(self) -> str:
         """As Markdown, in aligned columns."""
         cells = [[f"{c:.2f}" if isinstance(c, float) else str(c) for c in row] for row in self.rows]
-        return "\n".join([self.title, "", *Grid("", [self.header, *cells], 1, "").piped()])
+        return self.title + "\n\n" + render([Grid("", [self.header, *cells])], "markdown").rstrip()
 
     def _repr_markdown_(self) -> str:
         return str(self)
 
 
 def paper_tables(
-    graph: SignGraph, examples: Examples, folds: int, seed: int, sampler: bool, jobs: int | None
+    inventory: Inventory, corpus: Corpus, options: Options, running: Running, sampler: bool
 ) -> list[Table]:
     """Every row but `gold` and `sampler` is the belief learner, on those units."""
-    check_folds(examples, folds)
-    models = {
-        name: replace(options, seed=seed, folds=folds)
-        for name, options in MODELS.items()
-        if sampler or name != "sampler"
-    }
-    lexicons = {name: lexicon_of(graph, examples, each, jobs) for name, each in models.items()}
-    tests = {name: cross_validate(graph, examples, each, jobs) for name, each in models.items()}
+    models: dict[str, Any] = {}
+    for name, changes in _MODELS.items():
+        if sampler or name != "sampler":
+            own = replace(options, **changes)
+            models[name] = learn_apart(learner_for(inventory, own), inventory, corpus, own, running)
+    lexicons = {name: model.lexicon for name, model in models.items()}
+    tests, folds = {name: model.record["folds"] for name, model in models.items()}, options.folds
     return [
         _lexicon_table(lexicons),
         _test_table(f"Table 2: recognition, {folds} folds", "recognition", tests),
@@ -66,24 +68,17 @@ def _lexicon_table(lexicons: dict[str, Lexicon]) -> Table:
     rows: list[list[str | int | float]] = []
     for name, lexicon in lexicons.items():
         score = compare(lexicon, lexicons["gold"]).score
-        rows.append(
-            [
-                name,
-                len(lexicon),
-                *(100 * value for value in (score.precision, score.recall, score.f)),
-            ]
-        )
+        rows.append([name, len(lexicon), *(100 * getattr(score, part) for part in _PARTS)])
     return Table(
         "Table 1: lexicons against gold", ["lexicon", "items", "precision", "recall", "F"], rows
     )
 
 
-def _test_table(title: str, test: str, tests: dict[str, dict[str, Folds]]) -> Table:
+def _test_table(title: str, test: str, tests: dict[str, dict[str, Any]]) -> Table:
     rows: list[list[str | int | float]] = []
     for name, results in tests.items():
-        both = (results[test].mean, results[test].deviation)
-        pairs = zip(*((each.precision, each.recall, each.f) for each in both), strict=True)
-        rows.append([name, *(100 * value for pair in pairs for value in pair)])
+        figures = (results[test][kind][part] for part in _PARTS for kind in ("mean", "deviation"))
+        rows.append([name, *(math.nan if value is None else 100 * value for value in figures)])
     return Table(title, ["lexicon", "precision", "sd", "recall", "sd", "F", "sd"], rows)
 
 

@@ -13,14 +13,20 @@ from typing import Any, NoReturn
 
 from gramlet.runtime.files.text import Location, read_lines
 from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.runs.options import Options
+from gramlet.runtime.schema import Texts, options_of
 
 MOST_RUNS = 10_000
 PARAM = "set."  # before the name of a grammar's param
 
-Options = dict[str, Any]
-Kinds = Mapping[str, type]  # per option: bool, int, float, str, or list if it is repeatable
+Setting = dict[str, Any]  # the grammar, corpus and options of one run
+Kinds = Mapping[str, type]  # per key: bool, int, float, str, or list if it is repeatable
 
-_OWN: Kinds = {"name": str, "prefix": int}
+_KINDS: Kinds = {"name": str, "grammar": str, "corpus": str} | {
+    name: {Texts: list, bool: bool, int: int, float: float}.get(option.plain_kind, str)
+    for name, option in options_of(Options).items()
+    if name != "set"
+}
 _SPELLINGS = {"speaker": "speakers", "prefixes": "prefix", "seeds": "seed", "tables": "table"}
 _WANTED = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
 _SHIPPED = Path(str(files("gramlet.data"))) / "plans"
@@ -39,7 +45,7 @@ class Layout:
 @dataclass(frozen=True)
 class Plan:
     title: str
-    runs: list[Options]
+    runs: list[Setting]
     layouts: list[Layout]
     folder: Path  # where its files are looked for first
 
@@ -48,17 +54,17 @@ def shipped() -> list[str]:
     return sorted(path.stem for path in _SHIPPED.glob("*.toml"))
 
 
-def read_plan(source: Location | Mapping[str, Any], kinds: Kinds, changes: Options) -> Plan:
+def read_plan(source: Location | Mapping[str, Any], changes: Setting) -> Plan:
     """From a file, a shipped plan's name or a mapping. `changes` replace options in every run."""
     if isinstance(source, Mapping):
-        return _Reader("the plan", [], kinds).plan(source, changes, Path())
+        return _Reader("the plan", []).plan(source, changes, Path())
     path = _locate(source)
     lines = list(read_lines(path))
     try:
         contents = tomllib.loads("\n".join(lines) + "\n")
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise GramletError(f"{source} is not valid TOML: {error}") from None
-    return _Reader(str(source), lines, kinds).plan(contents, changes, path.parent)
+    return _Reader(str(source), lines).plan(contents, changes, path.parent)
 
 
 def value_of(text: str) -> Any:
@@ -80,14 +86,14 @@ def _locate(source: Location) -> Path:
 
 
 class _Reader:
-    def __init__(self, name: str, lines: list[str], kinds: Kinds) -> None:
-        self._name, self._lines, self._kinds = name, lines, {**kinds, **_OWN}
+    def __init__(self, name: str, lines: list[str]) -> None:
+        self._name, self._lines = name, lines
 
-    def plan(self, contents: Mapping[str, Any], changes: Options, folder: Path) -> Plan:
+    def plan(self, contents: Mapping[str, Any], changes: Setting, folder: Path) -> Plan:
         shared = self._spelled(contents)
         title = self._checked("title", shared.pop("title", ""), str)
         variants, tables = (self._sections(key, shared.pop(key, {})) for key in ("runs", "table"))
-        replaced = _Reader("--with", [], self._kinds)._axes(changes)
+        replaced = _Reader("--with", [])._axes(changes)
         grids = [self._axes(shared) | self._axes(variant) | replaced for variant in variants]
         count = sum(math.prod(map(len, grid.values())) for grid in grids)
         if count > MOST_RUNS:
@@ -126,7 +132,7 @@ class _Reader:
 
     def _values(self, key: str, value: Any) -> list[Any]:
         values: list[Any] = list(value) if isinstance(value, list | tuple | range) else [value]
-        kind = self._kinds.get(key)
+        kind = _KINDS.get(key)
         if kind is list:
             nested = values and all(isinstance(each, list | tuple) for each in values)
             choices = values if nested else [values]
@@ -137,7 +143,7 @@ class _Reader:
             return [self._param(key, each) for each in values]
         if kind is None:
             self._unknown(
-                key, self._kinds, "a plan has the options of `gramlet run` that shape a result"
+                key, _KINDS, "a plan has the options of `gramlet run` that shape a result"
             )
         if key == "prefix":
             return [self._prefix(each) for each in values]
@@ -161,7 +167,7 @@ class _Reader:
             self._fail(key, f"`{key}` takes {_WANTED[kind]}, not {value!r}")
         return int(value) if isinstance(value, float) and value.is_integer() else value
 
-    def _multiplied(self, grid: dict[str, list[Any]]) -> Iterator[Options]:
+    def _multiplied(self, grid: dict[str, list[Any]]) -> Iterator[Setting]:
         for needed in ("grammar", "corpus"):
             if needed not in grid:
                 raise GramletError(
@@ -170,7 +176,7 @@ class _Reader:
         grid = grid | {"seed": grid.get("seed", [0])}
         return (dict(zip(grid, values, strict=True)) for values in product(*grid.values()))
 
-    def _layout(self, section: Mapping[str, Any], runs: list[Options]) -> Layout:
+    def _layout(self, section: Mapping[str, Any], runs: list[Setting]) -> Layout:
         kinds = {"title": str, "columns": str, "digits": int, "scores": list}
         section = self._spelled(section)
         for key in section.keys() - kinds.keys():

@@ -9,10 +9,10 @@ from typing import Any, Literal, Self
 from gramlet.runtime.files import results
 from gramlet.runtime.files.tsv import write_table
 from gramlet.runtime.ir.errors import GramletError
-from gramlet.runtime.runs import stored
-from gramlet.runtime.studies.plan import Layout, Options
+from gramlet.runtime.runs.archives import blaming
+from gramlet.runtime.studies.plan import Layout, Setting
 
-FORMAT, VERSION = "gramlet-experiment", 1
+FORMAT, VERSION = results.EXPERIMENT, 1
 RUNS = "runs"
 OUTPUTS = ("results.tsv", "tables.md", "tables.tex")
 
@@ -20,8 +20,10 @@ Status = Literal["waiting", "interrupted", "failed", "finished"]
 
 
 @dataclass(eq=False)
-class Run:
-    options: Options
+class Trial:
+    """One run of a plan, and how it went."""
+
+    options: Setting
     folder: str = ""  # its name under RUNS; none if its inputs could not be read
     status: Status = "waiting"
     error: str = ""
@@ -33,12 +35,12 @@ class Record:
     path: Path
     title: str
     layouts: list[Layout]
-    runs: list[Run]
+    runs: list[Trial]
 
     @classmethod
     def open(cls, path: Path) -> Self:
         manifest = results.read_manifest(path, FORMAT, VERSION)
-        with stored.reading(path / results.MANIFEST):
+        with blaming(path / results.MANIFEST):
             layouts = [
                 Layout(
                     str(each["title"]), tuple(each["scores"]), each["columns"], int(each["digits"])
@@ -118,16 +120,19 @@ def scores_of(manifest: Mapping[str, Any]) -> dict[str, float]:
     scores = _flat(manifest.get("scores"))
     if chains := manifest.get("chains"):
         lasts = [_flat(chain.get("scores")) for chain in chains]
-        shared = [name for name in lasts[0] if all(name in last for last in lasts)]
-        scores |= {f"last_{name}": fmean(last[name] for last in lasts) for name in shared}
+        scores |= {
+            f"last_{name}": fmean(last[name] for last in lasts)
+            for name in lasts[0]
+            if all(name in last for last in lasts)
+        }
         scores["log_probability"] = fmean(chain["log_probability"] for chain in chains)
     scores |= _flat(manifest.get("matches"))
     for test, folds in manifest.get("folds", {}).items():
         scores |= _flat({test: folds["mean"]})
         scores |= {f"{name}_sd": value for name, value in _flat({test: folds["deviation"]}).items()}
-    if "items" in manifest:
-        return scores | {"items": manifest["items"], "utterances": manifest["examples"]}
-    return scores | {"utterances": manifest["utterances"]}
+    sizes = {"items": manifest.get("items"), "utterances": manifest.get("utterances")}
+    sizes["utterances"] = sizes["utterances"] or manifest["examples"]  # CCG format version 1
+    return scores | {name: size for name, size in sizes.items() if size is not None}
 
 
 def _flat(scores: Mapping[str, Mapping[str, float]] | None) -> dict[str, float]:
@@ -135,7 +140,7 @@ def _flat(scores: Mapping[str, Mapping[str, float]] | None) -> dict[str, float]:
         f"{name}_{part}": value
         for name, score in (scores or {}).items()
         for part, value in score.items()
-        if value is not None and part != "lines"
+        if value is not None
     }
 
 
@@ -143,9 +148,9 @@ def _cell(value: Any) -> Any:
     return shown(value) if isinstance(value, list | bool) else value
 
 
-def _run(stated: Mapping[str, Any]) -> Run:
+def _run(stated: Mapping[str, Any]) -> Trial:
     folder = str(stated["folder"])
     if Path(folder).name != folder or folder == "..":
         raise ValueError(f"the run {folder!r} lies outside the experiment")
     scores = {name: value + 0 for name, value in stated["scores"].items()}
-    return Run(dict(stated["options"]), folder, stated["status"], str(stated["error"]), scores)
+    return Trial(dict(stated["options"]), folder, stated["status"], str(stated["error"]), scores)

@@ -1,11 +1,10 @@
 """Welch's t-test between two rows of a table, column by column."""
 
-import math
+import warnings
 from typing import NamedTuple
 
+from gramlet.runtime.files.grids import Grid
 from gramlet.runtime.ir.errors import GramletError
-from gramlet.runtime.messages import missing_extra
-from gramlet.runtime.studies.rendering import Grid
 from gramlet.runtime.studies.tabulation import Cell, Labels, Table
 
 
@@ -66,18 +65,16 @@ def _welch(column: str, first: Cell, second: Cell) -> Difference:
     if not (first.values and second.values):
         return Difference(column, None)
     difference = first.mean - second.mean
-    if first.deviation is None or second.deviation is None:
+    if (
+        first.deviation is None
+        or second.deviation is None
+        or not first.deviation + second.deviation
+    ):
         return Difference(column, difference)
-    one, other = first.deviation**2 / len(first.values), second.deviation**2 / len(second.values)
-    if not one + other:
-        return Difference(column, difference)
-    try:
-        from scipy.special import stdtr, stdtrit
-    except ImportError:
-        raise missing_extra("the significance test needs SciPy", "report") from None
+    from scipy.stats import ttest_ind
 
-    error = math.sqrt(one + other)
-    freedom = error**4 / (one**2 / (len(first.values) - 1) + other**2 / (len(second.values) - 1))
-    margin = error * float(stdtrit(freedom, 0.975))
-    p = 2 * float(stdtr(freedom, -abs(difference) / error))
-    return Difference(column, difference, difference - margin, difference + margin, p)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # one row may not vary
+        test = ttest_ind(first.values, second.values, equal_var=False)
+        return Difference(
+            column, difference, *map(float, (*test.confidence_interval(), test.pvalue))
+        )

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from statistics import fmean, stdev
 
+from gramlet.runtime.files.grids import Grid
 from gramlet.runtime.studies.plan import Layout
-from gramlet.runtime.studies.record import Record, Run, shown
+from gramlet.runtime.studies.record import Record, Trial, shown
 
 _USUAL = ("lexicon_f", "token_f", "type_f", "boundary_f")
 _COUNTS = ("log_probability", "utterances", "items")  # shown without decimals
@@ -47,6 +48,10 @@ class Table:
     rows: dict[Labels, list[Cell]]
     across: str | None = None  # the option whose values are the columns; else they are scores
 
+    def grid(self) -> Grid:
+        rows = [[*labels, *map(str, cells)] for labels, cells in self.rows.items()]
+        return Grid(self.title, [self.factors + self.columns, *rows], len(self.factors), self.note)
+
     @property
     def note(self) -> str:
         sizes = sorted({len(cell.values) for row in self.rows.values() for cell in row} - {0})
@@ -78,14 +83,14 @@ def row_factors(record: Record, across: str | None = None) -> list[str]:
     return factors or ["corpus" if across == "grammar" else "grammar"]
 
 
-def grouped(runs: list[Run], factors: list[str]) -> dict[Labels, list[Run]]:
+def grouped(runs: list[Trial], factors: list[str]) -> dict[Labels, list[Trial]]:
     groups = defaultdict(list)
     for run in runs:
         groups[tuple(shown(run.options.get(name)) for name in factors)].append(run)
     return groups
 
 
-def cell_of(runs: list[Run], score: str, digits: int) -> Cell:
+def cell_of(runs: list[Trial], score: str, digits: int) -> Cell:
     values = [run.scores[score] for run in runs if score in run.scores]
     return Cell(values, len(runs), 0 if score.endswith(_COUNTS) else digits)
 

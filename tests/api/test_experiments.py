@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import gramlet
-from gramlet.api import trial_learners
+from gramlet.api import trials
 from gramlet.api.experiments import experiment, load_experiment
 from gramlet.cli import main
 from gramlet.runtime.data.catalogue import locate
@@ -69,7 +69,7 @@ def test_runs_are_kept_until_what_decides_them_changes():
 
 
 def test_an_interrupted_experiment_ends_as_an_unbroken_one(monkeypatch):
-    plan, fit = PLAN | {"sweeps": 12}, trial_learners.fit
+    plan, fit = PLAN | {"sweeps": 12}, trials.fit
 
     def interrupted_fit(callback, **options):
         def watch(sweep):
@@ -81,7 +81,7 @@ def test_an_interrupted_experiment_ends_as_an_unbroken_one(monkeypatch):
         return fit(callback=watch, **options)
 
     with monkeypatch.context() as patch:
-        patch.setattr(trial_learners, "fit", interrupted_fit)
+        patch.setattr(trials, "fit", interrupted_fit)
         stopped = experiment(plan, "out", jobs=1)
     assert [run.status for run in stopped.runs] == ["finished", "interrupted", "waiting", "waiting"]
     assert not stopped.runs[1].scores
@@ -104,13 +104,13 @@ def test_failed_runs_leave_the_rest_and_are_tried_again(capsys):
 
 
 def test_a_file_that_changes_meanwhile_is_not_taken_for_the_old_one(monkeypatch):
-    fit = trial_learners.fit
+    fit = trials.fit
 
     def fit_and_edit(**options):
         fit(**options)
         Path("text.txt").write_text("an edit")
 
-    monkeypatch.setattr(trial_learners, "fit", fit_and_edit)
+    monkeypatch.setattr(trials, "fit", fit_and_edit)
     first, second = experiment(PLAN | {"grammar": "unigram"}, "out", jobs=1).runs
     assert (first.status, second.status) == ("finished", "failed")
     assert "changed while" in second.error
@@ -159,12 +159,13 @@ def test_files_are_found_beside_the_plan_but_those_on_the_command_line_are_not()
 
 
 def test_the_ccg_plan_gives_the_papers_tables():
-    from gramlet.api import ccg
+    from gramlet import ccg
 
     result = experiment("ccg-paper", "out", changes={"prefix": 60, "folds": 2}, jobs=1)
     assert result.finished
-    examples = ccg.examples_of("turkish-sample").take(range(60))
-    model = ccg.fit("turkish-nouns", examples, learner="belief", units="syllables", folds=2)
+    model = ccg.fit(
+        "turkish-nouns", "turkish-sample", prefix=60, learner="belief", units="syllables", folds=2
+    )
     lexicons, recognition, _, matches = (table.rows["syllables",] for table in result.tables())
     assert [cell.mean for cell in lexicons] == [
         len(model.lexicon),
@@ -172,8 +173,20 @@ def test_the_ccg_plan_gives_the_papers_tables():
     ]
     assert recognition[3].mean == model.record["folds"]["recognition"]["deviation"]["recall"]
     assert matches[1].mean == model.record["matches"]["stems"]["exact"]
-    with pytest.raises(gramlet.GramletError, match="`folds` does not apply to unigram"):
-        experiment(PLAN | {"folds": 2}, "other")
+    with pytest.raises(gramlet.GramletError, match="`rate` does not apply to any run"):
+        experiment(PLAN | {"rate": 0.5}, "other")
+
+
+def test_options_and_params_apply_where_they_exist():
+    runs = [{"grammar": name} for name in ("unigram", "unigram-syll")]
+    runs.append({"grammar": "word-grammar", "corpus": "turkish-sample", "learner": "belief"})
+    plan = {"corpus": "child-directed", "prefix": 20, "sweeps": 2, "skip_unparsable": True}
+    result = experiment(plan | {"set": {"medial_syllables": 2}, "runs": runs}, "out", jobs=1)
+    assert result.finished
+    params = [gramlet.load(f"out/runs/{run.folder}").options.set for run in result.runs]
+    assert params == [{}, {"medial_syllables": "2"}, {}]
+    with pytest.raises(gramlet.GramletError, match="`set.vowles` does not apply to any run"):
+        experiment(plan | {"set": {"vowles": "a"}, "runs": runs}, "other")
 
 
 def test_nothing_of_anothers_is_replaced():

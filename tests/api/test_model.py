@@ -121,3 +121,40 @@ def test_grammars_and_trees_draw_themselves(model):
 def test_a_corpus_of_the_wrong_kind_is_explained(corpus):
     with pytest.raises(GramletError):
         gramlet.fit("unigram", corpus)
+
+
+@pytest.mark.parametrize("threshold", [None, 0.1, 0.9])
+def test_the_training_text_comes_back_as_the_run_cut_it(threshold):
+    options = {"sweeps": 10, "chains": 2, "prefix": 300, "threshold": threshold}
+    model = gramlet.fit("prefix-stem-suffix", "english-words", **options)
+    assert model.segment(map("".join, model.segmentation)) == model.segmentation
+
+
+def test_new_text_is_cut_by_the_vote_and_the_threshold():
+    model = gramlet.fit("colloc", LINES[:40], sweeps=2, chains=4, threshold=0.2)
+    text = "dogseesthebigcatrun"
+    shares = model.boundaries(text)
+
+    def cuts(**options):
+        return list(itertools.accumulate(map(len, model.segment(text, **options))))[:-1]
+
+    assert cuts() == [gap for gap, share in enumerate(shares, 1) if share > 0.2]
+    assert cuts(threshold=0.6) == [gap for gap, share in enumerate(shares, 1) if share > 0.6]
+    assert cuts() != cuts(threshold=0.6)
+
+
+def test_the_lexicon_keeps_apart_what_differs_in_marks_or_tokens():
+    whole = "S -> Word\n@Word -> Unit+\nUnit -> any"
+    tokens = gramlet.fit(whole, ["a bc", "ab c", "ab c"], units="tokens", sweeps=2)
+    assert [entry[1:] for entry in tokens.lexicon()] == [("ab c", 2), ("a bc", 1)]
+    marked = gramlet.fit(f'{whole} | "*"\nmarks "*"', ["a*b", "ab*", "ab*"], sweeps=2)
+    assert [entry[1:] for entry in marked.lexicon()] == [("ab*", 2), ("a*b", 1)]
+
+
+def test_any_learner_is_cross_validated():
+    folds = gramlet.fit("unigram", LINES, sweeps=30, chains=1, folds=3).record["folds"]
+    scores = [fold["f"] for fold in folds["held_out_token"]["folds"]]
+    assert len(scores) == 3 and folds["held_out_token"]["mean"]["f"] == pytest.approx(
+        sum(scores) / 3
+    )
+    assert min(scores) > 0.5

@@ -68,7 +68,7 @@ def test_eval_takes_folders_lexicons_and_tables(gramlet):
 
 
 def test_folds_and_the_papers_tables(gramlet):
-    assert "Recognition of held-out" in gramlet(
+    assert "Held-out text: mean over 4 folds" in gramlet(
         "run turkish-nouns t.tsv -o out --learner gold --folds 4"
     )
     tables = json.loads(gramlet("compare turkish-nouns t.tsv --folds 4 --no-sampler --json"))
@@ -97,7 +97,10 @@ def test_resuming_gives_the_result_of_an_unbroken_run(gramlet):
     [
         ("run turkish-nouns t.tsv -o out --learner belief --rate 2", "--rate must be above 0"),
         ("run turkish-nouns t.tsv -o out --units tokens", "--units must be one of"),
-        ("run turkish-nouns t.tsv -o out --segment Word", "--segment is for adaptor grammars"),
+        (
+            "run turkish-nouns t.tsv -o out --segment Word",
+            "--segment does not apply to the CCG sampler",
+        ),
         ("run turkish-nouns child-directed -o out", "the column `word` is missing"),
         ("run nothing.ag t.tsv -o out", "t.tsv:2: no derivation fits this word or any other"),
         ("run nothing.ag t.tsv -o out --units syllables", "needs a rule in the grammar"),
@@ -133,7 +136,7 @@ def test_a_stored_model_of_version_1_still_opens(gramlet):
     model = ccg.load("old")
     assert model.parse("masalar")[0].lf == "plu(table)"
     assert model.segmentation[1] == ["oda", "ya"]
-    assert model.training.examples.lines[-1] == 9
+    assert model.unparsed[0]["line"] == 9 and len(model.trace()) == 4
     assert ccg.resume("old", 6).segmentation[1] == ["oda", "ya"]
 
 

@@ -2,7 +2,7 @@ import pytest
 
 import gramlet
 from gramlet.cli import main
-from gramlet.runtime.runs.settings import default_sweeps
+from gramlet.runtime.learners.adaptor.learner import default_sweeps
 
 
 @pytest.mark.parametrize(

@@ -119,6 +119,7 @@ def test_parse_writes_brackets_for_nltk_or_json(gramlet):
     assert found["trees"][0]["log_probability"] == pytest.approx(float(rows[0][0]))
     assert found["trees"][0]["log_probability"] <= 0 and found["units"] == list("look(it)")
     trees = gramlet("parse out --training --py-cfg --adapted-only").out.splitlines()
+    assert trees.pop() == "" and trees[0].startswith("(Colloc ")  # as py-cfg's -C writes a sample
     assert len(trees) == TEXT.count("\n") and trees[-2] == "" and "\\(" in trees[-1]
 
 
@@ -152,5 +153,8 @@ def test_the_shared_commands_take_ccg(gramlet):
     Path("word.txt").write_text("odaya\n")
     assert gramlet("segment nouns word.txt").out == "oda ya\n"
     assert "1.000" in gramlet("eval nouns nouns/lexicon.tsv").out
-    assert "CCG" in gramlet("run unigram text.txt -o none --learner belief", 1).err
+    assert (
+        "--learner does not apply"
+        in gramlet("run unigram text.txt -o none --learner belief", 1).err
+    )
     assert "--lf" in gramlet("generate unigram --lf a", 1).err

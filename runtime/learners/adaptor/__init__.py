@@ -1,1 +1,1 @@
-"""The folder that a run writes, and applying what it learned to new text."""
+"""Adaptor grammars: learning with one, and putting new text to what was learned."""

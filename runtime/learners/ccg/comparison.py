@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from gramlet.runtime.data.scores import Score
+from gramlet.runtime.files.grids import Grid, score_grid
 from gramlet.runtime.ir.units import cut
 from gramlet.runtime.learners.ccg.lexicons.lexicon import Item
 
@@ -34,9 +35,17 @@ class Comparison:
     def score(self) -> Score:
         return self.total.score
 
-    def to_data(self) -> dict[str, dict[str, float]]:
-        parts = {"lexicon": self.total, "stems": self.stems, "affixes": self.affixes}
-        return {name: {**part.score.as_json(), **vars(part)} for name, part in parts.items()}
+    def as_json(self) -> dict[str, dict[str, float]]:
+        return {name: {**vars(part.score), **vars(part)} for name, part in self._parts().items()}
+
+    def __str__(self) -> str:
+        parts = self._parts()
+        rows = [[name, *map(str, vars(part).values())] for name, part in parts.items()]
+        counts = Grid("", [["", "items", "gold", "exact", "near", "LF"], *rows])
+        return f"{score_grid('', {name: part.score for name, part in parts.items()})}\n\n{counts}"
+
+    def _parts(self) -> dict[str, Matches]:
+        return {"lexicon": self.total, "stems": self.stems, "affixes": self.affixes}
 
 
 def compare(predicted: Collection[Item], gold: Collection[Item]) -> Comparison:

@@ -8,11 +8,19 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations, pairwise, product
 
-from gramlet.runtime.learners.ccg.task import Filed, Outcome, Task
+from gramlet.runtime.data.corpus import Corpus
+from gramlet.runtime.learners.ccg.lexicons.lexicon import Lexicon
+from gramlet.runtime.learners.ccg.signs.graph import SignGraph
+from gramlet.runtime.learners.ccg.task import Filed, Findings, Task
+from gramlet.runtime.learners.ccg.units import limit_cuts
 from gramlet.runtime.learners.ccg.weighing.weigher import Parse
 
 
-def learn_from_gold(task: Task) -> Outcome:
+def gold_lexicon(graph: SignGraph, corpus: Corpus) -> Lexicon:
+    return read_off(Task(graph, limit_cuts(corpus, "morphemes"))).lexicon
+
+
+def read_off(task: Task) -> Findings:
     """`task` is cut at morphemes. A morph goes with the sign that it most often occurs with; a
     second pass also weighs how usual each type was in the first, which settles rare signs."""
     together = _occurrences(task)
@@ -23,7 +31,7 @@ def learn_from_gold(task: Task) -> Outcome:
     usual = {kind: (uses[kind] + 1) / (uses.total() + 1) for kind in set(types)}
     weigher.store({item: share * usual[types[item[0]]] for item, share in together.items()})
     parses = weigher.winners()
-    return Outcome(task.counted(parses), parses)
+    return Findings(task.counted(parses), parses)
 
 
 def _occurrences(task: Task) -> dict[Filed, float]:

@@ -1,151 +1,171 @@
-"""The adaptor grammar sampler as a learner of lexicons: chains, then a vote for each word."""
+"""The adaptor grammar sampler as a learner of lexicons. Each word takes its commonest analysis."""
 
+import hashlib
 import math
-import threading
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from gramlet.runtime.data.corpus import starts_of
+from gramlet.runtime.data.segmentation import gather
 from gramlet.runtime.engine.chain import Chain
-from gramlet.runtime.ir.categories import Functor
-from gramlet.runtime.learners.ccg.lexicons.lexicon import category_of
+from gramlet.runtime.ir.categories import Functor, parse_category
+from gramlet.runtime.ir.storage import tables_to_arrays
+from gramlet.runtime.ir.tables import offsets_of
+from gramlet.runtime.learners.ccg.learner import LexiconLearner
 from gramlet.runtime.learners.ccg.sampling.corpus import SignCorpus, parse_of
 from gramlet.runtime.learners.ccg.sampling.shifts import shifted
-from gramlet.runtime.learners.ccg.task import Outcome, Task, Watchers
+from gramlet.runtime.learners.ccg.sampling.start import first_parses
+from gramlet.runtime.learners.ccg.task import Findings
 from gramlet.runtime.learners.ccg.weighing.weigher import Parse
-from gramlet.runtime.runs.driver import available_cores
-from gramlet.runtime.runs.job import Sweep
-from gramlet.runtime.runs.settings import Settings
+from gramlet.runtime.learners.chains import SAMPLER_DEFAULTS, state_arrays, state_from, sweep_of
+from gramlet.runtime.runs.archives import Arrays
+from gramlet.runtime.runs.learner import Health, Stop
 
-SHIFTS_AT = (0.3, 0.5, 0.7)  # of the burn-in: what is left of it lets the chain settle again
-_FIRST_SHIFT = 9  # the latest sweep for it, so that a long run is good even if it is stopped early
-_SCORED_SWEEPS = 20  # at most, in a chain's trace
+_SHIFTS_AT = (0.3, 0.5, 0.7)  # of the settling sweeps: the rest lets the chain settle again
+_SETTLING = 30  # sweeps, or the burn-in if that is shorter
 
-
-@dataclass
-class _Record:
-    """What one chain has done so far."""
-
-    chain: int
-    sweeps: list[Sweep] = field(default_factory=list)
-    votes: Counter[tuple[int, bytes]] = field(default_factory=Counter)
-    last: list[bytes] = field(default_factory=list)
+Ballots = Counter[tuple[int, bytes]]  # how often each word had each analysis
 
 
-class Sampling:
-    """Chains over `corpus`. They begin with the parses of `start`, where it has any."""
+class _State(NamedTuple):
+    chain: Chain
+    seed: int
+    ballots: Ballots  # of the kept sweeps
 
-    def __init__(
-        self,
-        task: Task,
-        corpus: SignCorpus,
-        settings: Settings,
-        start: list[Parse],
-        watchers: Watchers,
-    ) -> None:
-        self._task, self._corpus, self._settings = task, corpus, settings
-        self._start, self._watchers = start, watchers
-        functors = [isinstance(category_of(label[0]), Functor) for label in task.graph.labels]
-        self._is_affix = np.array([*functors, False])[corpus.sign_of]
-        self._stop, self._one_observer = threading.Event(), threading.Lock()
 
-    def run(self, jobs: int | None = None) -> Outcome:
-        numbers = range(1, self._settings.chains + 1) if self._corpus.problems else ()
-        with ThreadPoolExecutor(jobs or available_cores()) as threads:
-            futures = [threads.submit(self._run_chain, number) for number in numbers]
-            try:
-                with suppress(KeyboardInterrupt):
-                    wait(futures, return_when="FIRST_EXCEPTION")
-            finally:
-                self._stop.set()
-        records = [record for future in futures if (record := future.result()).last]
-        parses = self._parses(_winners(records))
-        sweeps = [sweep for record in records for sweep in record.sweeps]
-        return Outcome(
-            self._task.counted(parses),
-            parses,
-            [_row(sweep, self._corpus.family_names) for sweep in sweeps],
-            finished=len(sweeps) == len(numbers) * self._settings.sweeps,
-            chains={record.chain: self._parses(record.last) for record in records},
+class SignSampler(LexiconLearner[_State]):
+    name, title = "sampler", "the CCG sampler"
+    defaults: ClassVar = {
+        **LexiconLearner.defaults,
+        **SAMPLER_DEFAULTS,
+        "sweeps": 60,
+        "init": "belief",
+    }
+    extends_afresh = True
+
+    def derives_any(self) -> bool:
+        return any(word.meaning.roots for word in self.task.problems) and bool(self._words.problems)
+
+    def warm_up(self) -> None:
+        _ = self._words, self._start, self._letters
+
+    @cached_property
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(repr(self._shifts).encode())
+        for array in tables_to_arrays(self._words.tables).values():
+            digest.update(array.tobytes())
+        return digest.hexdigest()
+
+    def adaptors(self, chain: int) -> list[str]:
+        return self._words.family_names
+
+    def init(self, chain: int, stop: Stop) -> _State:
+        words, seed = self._words, self.schedule.chain_seed(chain)
+        init: Any = "batch" if self.options.init == "belief" else self.options.init
+        relabel = bool(self.options.relabel)
+        begun = Chain.start(
+            words.tables, words.utterances, seed, init=init, relabel=relabel, stop=stop
+        )
+        if self._start:
+            drawn = words.sample(begun)
+            begun = self._chain(words.state_of(words.sample_of(self._start, drawn), drawn, seed))
+        return _State(begun, seed, Counter())
+
+    def step(self, state: _State, sweep: int, stop: Stop) -> tuple[_State, Health]:
+        if sweep - 1 in self._shifts:
+            state = state._replace(chain=self._shift(state.chain, state.seed ^ (sweep - 1), stop))
+        health = sweep_of(state.chain, self.schedule.temperature(sweep), stop)
+        if self.schedule.keeps(sweep):
+            state.ballots.update(enumerate(self._words.ballots(state.chain)))
+        return state, health
+
+    def starts(self, state: _State) -> np.ndarray:
+        positions, letters = self._letters
+        is_start = np.zeros(len(self._words.letters), bool)
+        is_start[self._words.sample(state.chain).starts] = True
+        return starts_of(self.corpus.text, positions[is_start[letters]])
+
+    def store(self, state: _State) -> Arrays:
+        tally = [(word, count) for (word, _), count in state.ballots.items()]
+        return {
+            **state_arrays(state.chain.state()),
+            "ballot_counts": np.array(tally, np.int64).reshape(-1, 2),
+            "ballots": np.frombuffer(b"".join(ballot for _, ballot in state.ballots), np.int32),
+        }
+
+    def restore(self, chain: int, stored: Arrays) -> _State:
+        seed = self.schedule.chain_seed(chain)
+        return _State(self._chain(state_from(stored)), seed, self._ballots(stored))
+
+    def findings(self, states: Sequence[Arrays]) -> Findings:
+        """A run that was stopped in its burn-in has only its last analyses."""
+        ballots = sum(map(self._ballots, states), Counter[tuple[int, bytes]]())
+        for stored in () if ballots else states:
+            ballots.update(enumerate(self._words.ballots(self._chain(state_from(stored)))))
+        winners = dict(ballot for ballot, _ in reversed(ballots.most_common()))
+        parses: list[Parse] = [()] * len(self.task.problems)
+        for word, problem in enumerate(self._words.problems):
+            parses[problem] = parse_of(winners[word])
+        return Findings(self.task.counted(parses), parses)
+
+    def _chain(self, state: Any) -> Chain:
+        return Chain.restore(self._words.tables, state, relabel=bool(self.options.relabel))
+
+    def _ballots(self, stored: Arrays) -> Ballots:
+        if stored["sweeps"] <= self.schedule.burn_in:  # an extension may have moved it
+            return Counter()
+        words, counts = stored["ballot_counts"].T
+        ends = 4 * offsets_of(np.diff(self._words.word_starts)[words])
+        packed = stored["ballots"].tobytes()
+        ballots = (packed[start:end] for start, end in pairwise(ends.tolist()))
+        return Counter(
+            dict(zip(zip(words.tolist(), ballots, strict=True), counts.tolist(), strict=True))
         )
 
-    def _run_chain(self, number: int) -> _Record:
-        corpus, settings, record = self._corpus, self._settings, _Record(number)
-        if number > 1 and self._stop.is_set():
-            return record
-        seed = settings.chain_seed(number)
-        chain = self._first_chain(seed)
-        shifts = {math.ceil(share * settings.burn_in) for share in SHIFTS_AT}
-        shifts.add(min(*shifts, _FIRST_SHIFT))
-        for sweep in range(1, settings.sweeps + 1):
-            if self._stop.is_set() or not (made := self._sweep(chain, number, sweep)):
-                break
-            record.sweeps.append(made)
-            if settings.keeps(sweep):
-                record.votes.update(enumerate(corpus.ballots(chain)))
-            self._tell(made)
-            if sweep in shifts:
-                chain = self._shift(chain, seed ^ sweep)
-        record.last = corpus.ballots(chain)
-        return record
-
-    def _first_chain(self, seed: int) -> Chain:
-        corpus, init, relabel = self._corpus, self._settings.init, self._settings.relabel
-        chain = Chain.start(corpus.tables, corpus.utterances, seed, init=init, relabel=relabel)
-        if not self._start:
+    def _shift(self, chain: Chain, seed: int, stop: Stop) -> Chain:
+        words, before = self._words, self._words.sample(chain)
+        functors = [
+            isinstance(parse_category(label[0]), Functor) for label in self.task.graph.labels
+        ]
+        after = shifted(words, before, np.array([*functors, False])[words.sign_of], stop)
+        if stop():  # half a search would make the result depend on when it was stopped
+            raise InterruptedError
+        if not after:
             return chain
-        drawn = corpus.sample(chain)
-        state = corpus.state_of(corpus.sample_of(self._start, drawn), drawn, seed)
-        return Chain.restore(corpus.tables, state, relabel=relabel)
+        state = words.state_of(after, before, seed)
+        return self._chain(
+            replace(state, discounts=chain.discounts, concentrations=chain.concentrations)
+        )
 
-    def _sweep(self, chain: Chain, number: int, sweep: int) -> Sweep | None:
-        temperature, score = self._settings.temperature(sweep), self._watchers.score
-        if not (statistics := chain.sweep(temperature, self._stop.is_set)):
-            return None
-        parameters = chain.discounts.tolist(), chain.concentrations.tolist()
-        scores = {}
-        if score and sweep % max(self._settings.sweeps // _SCORED_SWEEPS, 10) == 0:
-            scores = score(self._parses(self._corpus.ballots(chain)))
-        return Sweep(number, sweep, *statistics, temperature, *parameters, scores)
+    @cached_property
+    def _shifts(self) -> list[int]:
+        """The sweeps after which boundaries are shifted."""
+        settling = min(self.schedule.burn_in, _SETTLING)
+        return sorted({math.ceil(share * settling) for share in _SHIFTS_AT} - {0})
 
-    def _shift(self, chain: Chain, seed: int) -> Chain:
-        corpus = self._corpus
-        before = corpus.sample(chain)
-        if not (after := shifted(corpus, before, self._is_affix, self._stop.is_set)):
-            return chain
-        state = corpus.state_of(after, before, seed)
-        state = replace(state, discounts=chain.discounts, concentrations=chain.concentrations)
-        return Chain.restore(corpus.tables, state, relabel=self._settings.relabel)
+    @cached_property
+    def _words(self) -> SignCorpus:
+        return SignCorpus(self.task, self.options.discount, self.options.concentration)
 
-    def _tell(self, sweep: Sweep) -> None:
-        with self._one_observer:
-            try:
-                if self._watchers.observe:
-                    self._watchers.observe(sweep)
-            except (StopIteration, KeyboardInterrupt):
-                self._stop.set()
+    @cached_property
+    def _start(self) -> list[Parse]:
+        return first_parses(self.task) if self.options.init == "belief" else []
 
-    def _parses(self, ballots: list[bytes]) -> list[Parse]:
-        parses: list[Parse] = [()] * len(self._task.problems)
-        for problem, ballot in zip(self._corpus.problems, ballots, strict=True):
-            parses[problem] = parse_of(ballot)
-        return parses
-
-
-def _winners(records: list[_Record]) -> list[bytes]:
-    """Each word's most frequent analysis. A run stopped in its burn-in has only its last ones."""
-    votes = sum((record.votes for record in records), Counter[tuple[int, bytes]]())
-    if not votes:
-        votes.update(ballot for record in records for ballot in enumerate(record.last))
-    winners = dict(ballot for ballot, _ in reversed(votes.most_common()))
-    return [winners[word] for word in range(len(winners))]
-
-
-def _row(sweep: Sweep, families: list[str]) -> dict[str, float]:
-    row = {name: value for name, value in sweep._asdict().items() if isinstance(value, int | float)}
-    for parameter, values in ("discount", sweep.discounts), ("concentration", sweep.concentrations):
-        row |= {f"{parameter}:{name}": value for name, value in zip(families, values, strict=True)}
-    return row | {f"{name}_f": value for name, value in sweep.scores.items()}
+    @cached_property
+    def _letters(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each letter of the lines that are sampled: its place in the corpus's text, and
+        among the letters of the distinct words."""
+        sampled = np.full(len(self.task.problems), -1)
+        sampled[self._words.problems] = np.arange(len(self._words.problems))
+        words = sampled[self.task.order]
+        letters = np.arange(len(self._words.letters))
+        return (
+            self.corpus.positions(np.flatnonzero(words >= 0)),
+            letters[gather(self._words.word_starts, words[words >= 0])[0]],
+        )

@@ -1,13 +1,15 @@
-"""What every learner starts from, and what it ends with."""
+"""What every CCG learner starts from: the distinct words of a corpus, with their signs."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from gramlet.runtime.data.examples import Cuts, Examples
+from gramlet.runtime.data.corpus import FORBIDDEN, Corpus
+from gramlet.runtime.data.examples import Cuts
+from gramlet.runtime.data.pairs import cuts_of_lines, examples_in
+from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.learners.ccg.lexicons.lexicon import Item, Lexicon
 from gramlet.runtime.learners.ccg.signs.graph import Meaning, SignGraph
 from gramlet.runtime.learners.ccg.weighing.weigher import Network, Parse, Weigher, Word
@@ -28,15 +30,27 @@ class Problem(NamedTuple):
         return [(sign, "".join(self.letters[start:end])) for sign, start, end in parse]
 
 
+class Findings(NamedTuple):
+    lexicon: Lexicon
+    parses: list[Parse]  # per word of the task
+    undecided: Sequence[int] = ()  # the words whose best parses tie
+    sizes: Sequence[int] = ()  # of the lexicon, after each pass
+
+
 class Task:
     """The distinct problems of some examples, in order of first occurrence."""
 
-    def __init__(self, graph: SignGraph, examples: Examples, cuts: Sequence[Cuts]) -> None:
-        self.graph = graph
+    def __init__(self, graph: SignGraph, corpus: Corpus) -> None:
+        self.graph, self._meanings = graph, corpus.meanings or ()
         self.problems: list[Problem] = []
         numbers: dict[object, int] = {}
-        order = []
-        for row, allowed, meaning in zip(examples.rows, cuts, graph.add_all(examples), strict=True):
+        order: list[int] = []
+        free = np.ones(len(corpus.units), bool) if corpus.gaps is None else corpus.gaps != FORBIDDEN
+        for row, allowed in zip(examples_in(corpus), cuts_of_lines(corpus, free), strict=True):
+            try:
+                meaning = graph.add(row.meaning)
+            except GramletError as error:
+                raise GramletError(f"{corpus.place(len(order))}: {error}") from None
             order.append(numbers.setdefault((row.letters, allowed, id(meaning)), len(numbers)))
             if len(numbers) > len(self.problems):
                 self.problems.append(Problem(row.letters, allowed, meaning))
@@ -86,21 +100,13 @@ class Task:
         total = counts.total()
         return Lexicon({item: count / total for item, count in counts.items()})
 
-
-@dataclass(frozen=True)
-class Watchers:
-    """`observe` sees every sweep, one at a time. It may raise StopIteration, which ends the run as
-    Ctrl-C does: with the vote so far. `score` fills in the trace, and has no other effect."""
-
-    observe: Callable[[Any], object] | None = None
-    score: Callable[[list[Parse]], dict[str, float]] | None = None
-
-
-@dataclass(frozen=True)
-class Outcome:
-    lexicon: Lexicon
-    parses: list[Parse]  # per problem
-    trace: list[dict[str, float]] = field(default_factory=list)
-    undecided: int = 0  # examples whose best parse is still tied
-    finished: bool = True
-    chains: dict[int, list[Parse]] = field(default_factory=dict)  # each one's last sample
+    def why_not(self, line: int) -> str:
+        """The likely reason that a line of the corpus has no derivation."""
+        _, cuts, meaning = self.problems[self.order[line]]
+        units, constants = len(cuts) - 1, meaning.shape.constants
+        if not meaning.roots:
+            start = self.graph.inventory.start
+            return f"the types and entries cannot build {self._meanings[line]} as {start}"
+        if units < constants:
+            return f"{constants} constants need {constants} units, and it has {units}"
+        return "the entries or the spelling grammar allow no way to cut it"

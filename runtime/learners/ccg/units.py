@@ -2,48 +2,54 @@
 
 import math
 import random
+from dataclasses import replace
+from functools import cache
 from itertools import pairwise
-from typing import Literal, get_args
 
-from gramlet.runtime.data.examples import Cuts, Example, Examples
+import numpy as np
+
+from gramlet.runtime.data.corpus import FORBIDDEN, FREE, Corpus
+from gramlet.runtime.data.examples import Cuts, Example
+from gramlet.runtime.data.pairs import examples_in, gold_starts
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.inventory import SyllableRule
 from gramlet.runtime.ir.units import cut
 
-Units = Literal["characters", "syllables", "morphemes", "random"]
-UNITS: tuple[Units, ...] = get_args(Units)
 
-
-def allowed_cuts(
-    examples: Examples, units: Units, rule: SyllableRule | None, seed: int = 0
-) -> list[Cuts]:
-    """Per example. Only `morphemes` looks at the gold."""
+def limit_cuts(
+    corpus: Corpus, units: str | None, rule: SyllableRule | None = None, seed: int = 0
+) -> Corpus:
+    """Forbid the cuts inside units. Only `morphemes` looks at the gold."""
+    if units in (None, "characters"):
+        return corpus
     if units == "morphemes":
-        return [_morphemes(examples, number) for number in range(len(examples))]
+        _check_gold(corpus)
+        return replace(corpus, gaps=np.where(gold_starts(corpus), FREE, FORBIDDEN).astype(np.int8))
     if units == "random":
         generator = random.Random(seed)
-        return [_random(row, generator) for row in examples.rows]
-    words = {row.letters for row in examples.rows}
-    if units == "characters":
-        cuts = {letters: tuple(range(len(letters) + 1)) for letters in words}
+        cuts = [_random(row, generator) for row in examples_in(corpus)]
     elif rule is None:
         raise GramletError(
             '--units syllables needs a rule in the grammar, as in `syllables vowels "aeiou"`'
         )
     else:
         vowels = set(cut(rule.vowels, "characters"))
-        cuts = {letters: _syllables(letters, vowels, rule.onset) for letters in words}
-    return [cuts[row.letters] for row in examples.rows]
+        syllables = cache(lambda letters: _syllables(letters, vowels, rule.onset))
+        cuts = [syllables(row.letters) for row in examples_in(corpus)]
+    gaps = np.full(len(corpus.units), FORBIDDEN, np.int8)
+    words = zip(corpus.offsets.tolist(), cuts, strict=False)
+    gaps[[first + place for first, own in words for place in own[:-1]]] = FREE
+    return replace(corpus, gaps=gaps)
 
 
-def _morphemes(examples: Examples, number: int) -> Cuts:
-    if cuts := examples.rows[number].morphemes:
-        return cuts
-    cause = "this word has no morphemes" if examples.with_gold() else "no `morphemes` column"
-    raise GramletError(
-        f"{examples.place(number)}: {cause}; --learner gold and --units morphemes need them "
-        "for every word, written like `adam-lar-a`"
-    )
+def _check_gold(corpus: Corpus) -> None:
+    lacking = np.setdiff1d(corpus.filled(), corpus.gold.lines if corpus.gold else [])
+    if len(lacking):
+        cause = "this word has no morphemes" if corpus.gold else "no `morphemes` column"
+        raise GramletError(
+            f"{corpus.place(lacking[0])}: {cause}; --learner gold and --units morphemes need them "
+            "for every word, written like `adam-lar-a`"
+        )
 
 
 def _syllables(letters: tuple[str, ...], vowels: set[str], onset: int) -> Cuts:

@@ -8,11 +8,13 @@ from typing import Any
 import numpy as np
 
 from gramlet.runtime.files import results
+from gramlet.runtime.files.grids import Grid
 from gramlet.runtime.files.text import read_lines
 from gramlet.runtime.messages import counted
-from gramlet.runtime.runs import stored
-from gramlet.runtime.studies.record import RUNS, Record, Run, shown
-from gramlet.runtime.studies.rendering import Grid
+from gramlet.runtime.runs.archives import blaming
+from gramlet.runtime.runs.options import Options
+from gramlet.runtime.runs.schedule import Schedule
+from gramlet.runtime.studies.record import RUNS, Record, Trial, shown
 from gramlet.runtime.studies.reports import convergence, plots
 from gramlet.runtime.studies.reports.page import file_name
 from gramlet.runtime.studies.reports.sampling import curve
@@ -41,7 +43,7 @@ def contents(record: Record) -> dict[str, Any]:
             *(f"{n:,} {each}" for each, n in statuses.items()),
         ],
         "finished": not (statuses["waiting"] or statuses["interrupted"]),
-        "tables": [(Grid.of(table), _plot(record, table)) for table in tables_of(record)],
+        "tables": [(table.grid(), _plot(record, table)) for table in tables_of(record)],
         "settings": settings,
         "verdicts": verdicts.most_common(),
         "runs": _runs(record),
@@ -49,7 +51,7 @@ def contents(record: Record) -> dict[str, Any]:
     }
 
 
-def _setting(record: Record, runs: list[Run], *, drawn: bool) -> dict[str, Any] | None:
+def _setting(record: Record, runs: list[Trial], *, drawn: bool) -> dict[str, Any] | None:
     """Runs that differ only in their seeds sample one posterior, so their chains are compared."""
     pooled: Trace = {}
     burn_in = 0
@@ -57,10 +59,12 @@ def _setting(record: Record, runs: list[Run], *, drawn: bool) -> dict[str, Any] 
         folder = record.path / RUNS / run.folder
         if run.status != "finished" or not (folder / "trace.tsv").exists():
             continue
-        with stored.reading(folder / results.MANIFEST):
+        with blaming(folder / results.MANIFEST):
             stated = json.loads((folder / results.MANIFEST).read_bytes())["settings"]
-            burn_in = stated["sweeps"] // 2 if stated["burn_in"] is None else stated["burn_in"]
-        with stored.reading(folder / "trace.tsv"):
+            burn_in = Schedule.of(
+                Options(**{key: stated[key] for key in ("sweeps", "burn_in")})
+            ).burn_in
+        with blaming(folder / "trace.tsv"):
             trace = read_trace(read_lines(folder / "trace.tsv"))
         for name, chains in trace.items():
             known = pooled.setdefault(name, {})
@@ -89,7 +93,7 @@ def _plot(record: Record, table: Table) -> plots.Plot | None:
     return plots.by_option("", table.across, numbers if numbers == places else table.columns, rows)
 
 
-def _place(runs: list[Run], option: str) -> float | None:
+def _place(runs: list[Trial], option: str) -> float | None:
     """Where a column stands on a numeric axis. The prefix "all" stands at the corpus's size."""
     value = runs[0].options.get(option)
     sizes = {run.scores["utterances"] for run in runs if "utterances" in run.scores}

@@ -8,8 +8,8 @@ import numpy as np
 
 from gramlet.runtime.data.mistakes import mistakes
 from gramlet.runtime.data.segmentation import Segmentation, text_of
-from gramlet.runtime.studies.rendering import Grid
-from gramlet.runtime.studies.tabulation import heading
+from gramlet.runtime.files.grids import Grid
+from gramlet.runtime.runs.model import spread
 
 MOST_LINES = 20_000
 MOST_CHARACTERS = 1_000_000
@@ -21,11 +21,6 @@ _MISTAKES = {
     "undersegmented": "Cut too little",
     "crossing": "Cut in the wrong place",
 }
-
-
-def spread(lines: np.ndarray, count: int) -> np.ndarray:
-    """At most `count` of them, evenly spaced."""
-    return lines[np.unique(np.linspace(0, len(lines) - 1, min(count, len(lines))).astype(int))]
 
 
 def lines_to_show(lines: np.ndarray, text: Segmentation) -> np.ndarray:
@@ -61,14 +56,6 @@ def mistake_grids(predicted: Segmentation, gold: Segmentation) -> list[Grid]:
         )
         for kind, listed in mistakes(predicted, gold, 15).items()
     ]
-
-
-def score_grid(scores: Mapping[str, Mapping[str, float]]) -> Grid:
-    rows = [
-        [heading(name), *(f"{score[part]:.3f}" for part in ("precision", "recall", "f"))]
-        for name, score in scores.items()
-    ]
-    return Grid("", [["Score", "precision", "recall", "F"], *rows], 1, "")
 
 
 def lexicons(groups: Mapping[str, Sequence[Sequence[Any]]]) -> list[dict[str, Any]]:

@@ -42,7 +42,7 @@ def run_title(manifest: Mapping[str, Any]) -> str:
 
 def provenance(manifest: Mapping[str, Any]) -> dict[str, str]:
     settings = {**manifest["settings"], **manifest.get("reading", {})}
-    settings |= {f"set.{name}": value for name, value in settings.pop("set", {}).items()}
+    settings |= {f"set.{name}": value for name, value in (settings.pop("set", None) or {}).items()}
     for name in "automatic", "keep_samples":
         settings.pop(name, None)
     facts = {name: text for name, value in settings.items() if (text := shown(value))}

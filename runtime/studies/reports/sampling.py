@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from gramlet.runtime.studies.rendering import Grid
+from gramlet.runtime.files.grids import Grid
 from gramlet.runtime.studies.reports import convergence, plots
 from gramlet.runtime.studies.reports.traces import Trace
 from gramlet.runtime.studies.tabulation import heading

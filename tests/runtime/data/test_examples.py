@@ -8,11 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gramlet import GramletError, ccg
-from gramlet.api.ccg import examples_of
 from gramlet.data.generators import turkish_nouns
+from gramlet.runtime.data.corpus import FORBIDDEN
+from gramlet.runtime.data.examples import Examples
+from gramlet.runtime.data.pairs import cuts_of_lines, read_pairs
 from gramlet.runtime.ir.inventory import SyllableRule
 from gramlet.runtime.ir.terms import Term, parse_term
-from gramlet.runtime.learners.ccg.units import allowed_cuts
+from gramlet.runtime.learners.ccg.units import limit_cuts
 
 CLEAN = "word\tlf\tmorphemes\ngözler\tplu(eye)\tgöz-ler\ntut\tp(a, b)\t\n"
 ROWS = [("gözler", "plu(eye)", "göz ler"), ("tut", "p(a, b)", "")]
@@ -22,7 +24,16 @@ def read(tmp_path, content):
     (path := tmp_path / "t.tsv").write_bytes(
         content if isinstance(content, bytes) else content.encode()
     )
-    return examples_of(path)
+    return Examples.read(path)
+
+
+def examples_of(rows):
+    return Examples.of(enumerate(rows, 1), "rows")
+
+
+def allowed_cuts(examples, *how, **more):
+    corpus = limit_cuts(read_pairs(examples.cells()), *how, **more)
+    return cuts_of_lines(corpus, corpus.gaps != FORBIDDEN)
 
 
 @pytest.mark.parametrize(

@@ -95,9 +95,10 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     assert (tmp_path / "f").read_text() == "old"
 
 
-def write_result(folder, word, **options):
-    with results.new_result(folder, **options) as staging:
-        (staging / "segmentation.txt").write_text(word)
+def write_result(folder, text, overwrite=False):
+    results.check_vacant(folder, overwrite=overwrite)
+    with results.locked_if_result(folder), results.staged(folder) as staging:
+        (staging / "segmentation.txt").write_text(text)
         results.write_manifest(staging, "gramlet-test", 1, {})
 
 
@@ -108,7 +109,7 @@ def test_a_result_is_replaced_only_when_asked_and_spares_other_files(tmp_path):
     with pytest.raises(GramletError, match="--force"):
         write_result(out, "second")
     write_result(out, "third", overwrite=True)
-    assert sorted(os.listdir(out)) == ["notes.txt", "run.json", "segmentation.txt"]
+    assert {*os.listdir(out)} - {".lock"} == {"notes.txt", "run.json", "segmentation.txt"}
     assert (out / "segmentation.txt").read_text() == "third"
 
 

@@ -13,7 +13,8 @@ from gramlet import GramletError
 from gramlet.data.generators.child_directed import sample
 from gramlet.runtime.data.segmentation import Segmentation
 from gramlet.runtime.engine.chain import Chain
-from gramlet.runtime.runs.settings import Settings
+from gramlet.runtime.runs.options import Options
+from gramlet.runtime.runs.schedule import Schedule
 
 LINES = sample().splitlines()[:150]
 RESULTS = ("segmentation.txt", "lexicon.tsv", "trace.tsv")
@@ -58,8 +59,8 @@ def test_the_vote_counts_exactly_the_kept_samples(tmp_path):
     ]
     assert len(samples) == 3 * 2 and all(each[-1] == "" for each in samples)
     shares = np.mean([Segmentation.of(each[:-1]).starts for each in samples], axis=0)
-    assert np.array_equal(model.outcome.shares(), shares)
-    assert np.array_equal(model.outcome.segmentation.starts, shares > 0.5)
+    assert np.array_equal(model.shares(), shares)
+    assert np.array_equal(model.cut_text.starts, shares > 0.5)
     assert list(map(len, model.votes()[-2:])) == [0, 6]
     scored = [row["sweep"] for row in model.trace() if "token_f" in row and row["chain"] == 2]
     assert scored == [3, 7, 11]
@@ -91,7 +92,7 @@ def test_a_stopped_run_keeps_its_work_and_resumes(manner):
             os.kill(os.getpid(), manner)
 
     stopped = fit(callback=stop, chains=1, sweeps=200)
-    assert not stopped.finished and 5 <= stopped.outcome.sweeps[0] < 200
+    assert not stopped.finished and 5 <= stopped.sweeps[0] < 200
     assert len((stopped.path / "segmentation.txt").read_text().splitlines()) == len(LINES)
     assert results(gramlet.resume(stopped.path)) == results(fit(chains=1, sweeps=200))
 
@@ -113,7 +114,7 @@ def test_a_failing_callback_loses_no_work(tmp_path):
     with pytest.raises(ZeroDivisionError):
         fit(output=tmp_path, chains=1, callback=lambda sweep: 1 / (sweep.sweep - 4))
     with pytest.warns(UserWarning, match="not finished"):
-        assert gramlet.load(tmp_path).outcome.sweeps == [4]
+        assert gramlet.load(tmp_path).sweeps == [4]
 
 
 @pytest.mark.parametrize(("options", "total"), [({}, 30), ({}, 24), ({"burn_in": 4}, 15)])
@@ -127,14 +128,14 @@ def test_an_extended_run_equals_one_that_was_long_from_the_start(options, total,
 
 def test_a_short_extension_adds_to_the_vote():
     model = fit()
-    assert gramlet.resume(model.path, 14).outcome.kept_samples == 3 * 8
+    assert gramlet.resume(model.path, 14).kept_samples == 3 * 8
     with pytest.raises(GramletError, match="already made 14"):
         gramlet.resume(model.path, 13)
 
 
 def test_default_schedules():
     for sweeps, kept in [(1, 1), (20, 10), (1000, 100), (10_000, 500)]:
-        chosen = list(filter(Settings.of(sweeps).keeps, range(1, sweeps + 1)))
+        chosen = list(filter(Schedule.of(Options(sweeps=sweeps)).keeps, range(1, sweeps + 1)))
         assert len(chosen) == kept and chosen[0] > sweeps // 2
 
 

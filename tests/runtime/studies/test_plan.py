@@ -1,7 +1,6 @@
 import pytest
 
 from gramlet import GramletError
-from gramlet.api.trial_learners import OPTION_KINDS
 from gramlet.runtime.studies.plan import read_plan, shipped, value_of
 
 BASE = 'grammar = "unigram"\ncorpus = "child-directed"\n'
@@ -11,7 +10,7 @@ BASE = 'grammar = "unigram"\ncorpus = "child-directed"\n'
 def read(tmp_path):
     def read(text, encoding="utf-8", **changes):
         (tmp_path / "plan.toml").write_bytes(text.encode(encoding))
-        return read_plan(tmp_path / "plan.toml", OPTION_KINDS, changes)
+        return read_plan(tmp_path / "plan.toml", changes)
 
     return read
 
@@ -76,7 +75,7 @@ def test_values_on_the_command_line():
 
 
 def test_shipped_plans():
-    plans = {name: read_plan(name, OPTION_KINDS, {}) for name in shipped()}
+    plans = {name: read_plan(name, {}) for name in shipped()}
     assert len(set(column(plans["johnson-2008"], "grammar", "concentration"))) == 24
     assert set(column(plans["johnson-2008"], "sweeps", "discount", "chains")) == {(5000, 0, 1)}
     assert column(plans["johnson-2014"], "sweeps", "chains") == [(2000, 8)] * 2

@@ -5,9 +5,9 @@ from markdown_it import MarkdownIt
 from scipy.stats import ttest_ind
 
 from gramlet import GramletError
+from gramlet.runtime.files.grids import Grid, render
 from gramlet.runtime.studies.plan import Layout
-from gramlet.runtime.studies.record import Record, Run
-from gramlet.runtime.studies.rendering import Grid, render
+from gramlet.runtime.studies.record import Record, Trial
 from gramlet.runtime.studies.significance import differences, find_row
 from gramlet.runtime.studies.tabulation import tables_of
 
@@ -15,7 +15,7 @@ from gramlet.runtime.studies.tabulation import tables_of
 def table_of(cells, **layout):
     """`cells` gives the token F of each seed, or None for a failure, by grammar and thinning."""
     runs = [
-        Run({"grammar": grammar, "thin": thin, "seed": seed}, scores={"token_f": f} if f else {})
+        Trial({"grammar": grammar, "thin": thin, "seed": seed}, scores={"token_f": f} if f else {})
         for (grammar, thin), scores in cells.items()
         for seed, f in enumerate(scores)
     ]
@@ -24,7 +24,7 @@ def table_of(cells, **layout):
 
 def test_cells_hold_the_mean_and_sample_deviation_over_seeds():
     cells = {("a", 1): [0.2, 0.4, 0.9], ("a", 2): [0.5, None], ("b", 1): [None]}
-    assert Grid.of(table_of(cells, columns="thin")).rows == [
+    assert table_of(cells, columns="thin").grid().rows == [
         ["grammar", "1", "2"],
         ["a", "0.500 ± 0.361", "0.500 (1 of 2)"],
         ["b", "–", ""],
@@ -33,7 +33,7 @@ def test_cells_hold_the_mean_and_sample_deviation_over_seeds():
 
 def test_a_name_never_pools_different_settings():
     settings = [("x", 1, 5), ("x", 2, 5), ("y", 1, 6)]
-    runs = [Run({"name": n, "thin": thin, "sweeps": sweeps}) for n, thin, sweeps in settings]
+    runs = [Trial({"name": n, "thin": thin, "sweeps": sweeps}) for n, thin, sweeps in settings]
     [table] = tables_of(Record(Path(), "", [Layout()], runs))
     assert (table.factors, list(table.rows)) == (
         ["name", "thin"],
@@ -66,7 +66,7 @@ def test_rows_are_found_by_their_labels():
 
 def test_markdown_keeps_labels_as_text():
     labels = ["a|b", "<img src=x>", "*_x_*", "[a](b)", "`c`", "a\\|b", "&amp;", "~~x~~", "a\\"]
-    text = render([Grid.of(table_of({(label, 1): [0.5] for label in labels}))], "markdown")
+    text = render([table_of({(label, 1): [0.5] for label in labels}).grid()], "markdown")
     tokens = MarkdownIt().enable(["table", "strikethrough"]).parse(text)
     cells = [token.children for token in tokens if token.type == "inline"][2:-1:2]
     assert [[(part.type, part.content) for part in cell] for cell in cells] == [

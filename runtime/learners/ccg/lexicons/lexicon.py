@@ -3,7 +3,6 @@
 import math
 import unicodedata
 from collections.abc import Iterator, Mapping
-from functools import cache
 from html import escape
 from itertools import islice
 from pathlib import Path
@@ -20,8 +19,6 @@ from gramlet.runtime.ir.inventory import Sign
 COLUMNS = ("form", "category", "lf", "weight")
 _ROWS_SHOWN = 20
 
-category_of = cache(parse_category)  # a lexicon has few categories
-
 
 class Item(NamedTuple):
     """A lexical item. Equal signs have equal text, so items compare as they should."""
@@ -37,7 +34,7 @@ class Item(NamedTuple):
     @property
     def is_stem(self) -> bool:
         """Stems have an atomic category; all functors count as affixes."""
-        return isinstance(category_of(self.category), Atom)
+        return isinstance(parse_category(self.category), Atom)
 
     def __str__(self) -> str:
         return f"{self.form} := {self.category} : {self.lf}"

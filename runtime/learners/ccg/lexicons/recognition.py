@@ -8,9 +8,9 @@ from itertools import islice
 import numpy as np
 
 from gramlet.runtime.data.examples import Cuts
-from gramlet.runtime.ir.categories import Category, accepts
+from gramlet.runtime.ir.categories import Category, accepts, parse_category
 from gramlet.runtime.learners.ccg.lexicons.derivation import Derivation, derivation_of
-from gramlet.runtime.learners.ccg.lexicons.lexicon import Item, Lexicon, category_of
+from gramlet.runtime.learners.ccg.lexicons.lexicon import Item, Lexicon
 from gramlet.runtime.learners.ccg.signs.forest import Application, applications_among
 from gramlet.runtime.learners.ccg.weighing.weigher import Network, Parse, Weigher, Word
 
@@ -22,7 +22,7 @@ class Recognizer:
         numbers: dict[Category, int] = {}
         self._items: dict[tuple[int, str], list[tuple[Item, float]]] = defaultdict(list)
         for item, weight in lexicon.items():
-            number = numbers.setdefault(category_of(item.category), len(numbers))
+            number = numbers.setdefault(parse_category(item.category), len(numbers))
             self._items[number, item.form].append((item, weight))
         self._network = _network(numbers, start)
 

@@ -11,10 +11,8 @@ from functools import reduce
 
 import numpy as np
 
-from gramlet.runtime.ir.categories import Atom
-from gramlet.runtime.learners.ccg.belief import revise
-from gramlet.runtime.learners.ccg.lexicons.lexicon import category_of
-from gramlet.runtime.learners.ccg.options import Options
+from gramlet.runtime.ir.categories import Atom, parse_category
+from gramlet.runtime.learners.ccg.belief import INITIAL_WEIGHT, RATE, revise
 from gramlet.runtime.learners.ccg.task import Filed, Task
 from gramlet.runtime.learners.ccg.weighing.weigher import Parse
 
@@ -23,14 +21,12 @@ _MOST_PASSES = 5
 
 def first_parses(task: Task) -> list[Parse]:
     """Per problem; empty where belief cannot decide."""
-    weigher = task.weigher(Options.initial_weight)
+    weigher = task.weigher(INITIAL_WEIGHT)
     order = np.arange(len(task.problems))
-    revise(weigher, order, Options.rate, _MOST_PASSES)
+    revise(weigher, order, RATE, _MOST_PASSES)
     if weigher.ties().mean() > 0.5:  # belief builds on bare stems, and this language has few
-        weigher.store(
-            dict.fromkeys(_shared_stems(task), Options.initial_weight * (1 + Options.rate))
-        )
-        revise(weigher, order, Options.rate, _MOST_PASSES)
+        weigher.store(dict.fromkeys(_shared_stems(task), INITIAL_WEIGHT * (1 + RATE)))
+        revise(weigher, order, RATE, _MOST_PASSES)
     parses = weigher.winners()
     return [() if tied else parse for parse, tied in zip(parses, weigher.ties(), strict=True)]
 
@@ -41,7 +37,7 @@ def _shared_stems(task: Task) -> list[Filed]:
     words: dict[int, list[tuple[str, ...]]] = defaultdict(list)
     for letters, _, meaning in task.problems:
         for sign in meaning.signs:
-            if graph.types[sign] and isinstance(category_of(graph.labels[sign].category), Atom):
+            if graph.types[sign] and isinstance(parse_category(graph.labels[sign].category), Atom):
                 words[sign].append(letters)
     shared = {sign: reduce(_common, forms) for sign, forms in words.items() if len({*forms}) > 1}
     return [(sign, "".join(letters)) for sign, letters in shared.items() if letters]

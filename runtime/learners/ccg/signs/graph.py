@@ -4,9 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from gramlet.runtime.data.examples import Examples
 from gramlet.runtime.ir.categories import atoms_of, with_features
-from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.inventory import Inventory
 from gramlet.runtime.ir.terms import VARIABLE, Term
 from gramlet.runtime.learners.ccg.signs.forest import Application, Forest, derive, instances
@@ -65,15 +63,6 @@ class SignGraph:
 
     def is_lexical(self, sign: int) -> bool:
         return self.types[sign] is not None or self.labels[sign] in self.known
-
-    def add_all(self, examples: Examples) -> list[Meaning]:
-        meanings = []
-        try:
-            for example in examples.rows:
-                meanings.append(self.add(example.meaning))
-        except GramletError as error:
-            raise GramletError(f"{examples.place(len(meanings))}: {error}") from None
-        return meanings
 
     def add(self, term: Term) -> Meaning:
         if (meaning := self._meanings.get(term)) is None:

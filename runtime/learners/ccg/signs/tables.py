@@ -20,15 +20,14 @@ from collections.abc import Hashable, Sequence
 from itertools import chain
 
 from gramlet.runtime.ir.binding import bind
-from gramlet.runtime.ir.categories import Functor
+from gramlet.runtime.ir.categories import Functor, parse_category
 from gramlet.runtime.ir.grammar import Gamma, Grammar, PitmanYor
 from gramlet.runtime.ir.tables import TablesBuilder
 from gramlet.runtime.ir.units import cut
-from gramlet.runtime.learners.ccg.lexicons.lexicon import category_of
 from gramlet.runtime.learners.ccg.signs.forest import Application
 from gramlet.runtime.learners.ccg.signs.graph import SignGraph
 from gramlet.runtime.learners.ccg.signs.spelling import Speller
-from gramlet.runtime.runs.trace import adaptor_names
+from gramlet.runtime.learners.chains import adaptor_names
 
 LEARNED = PitmanYor()
 STEM = PitmanYor(0.0, Gamma(1.0, 0.05))  # unless the words show otherwise, a stem has one form
@@ -117,7 +116,7 @@ class SignTables:
             return symbol
         if kind is None:
             symbol, options = self._adapted(name, "entry"), []
-        elif isinstance(category_of(label.category), Functor):
+        elif isinstance(parse_category(label.category), Functor):
             symbol, options = self._adapted(name, kind, self._few_forms), self._spelled()
         else:
             symbol, options = self._adapted(name, kind, STEM), self._stem(name)

@@ -7,9 +7,9 @@ from reference import word_grammars as slow
 
 import gramlet
 from gramlet import ccg
-from gramlet.api.ccg import examples_of
-from gramlet.runtime.learners.ccg.learning import task_for
+from gramlet.runtime.data.pairs import read_pairs
 from gramlet.runtime.learners.ccg.signs.graph import Label, SignGraph
+from gramlet.runtime.learners.ccg.task import Task
 
 compiled = cache(gramlet.compile)
 ODA, YA = ("oda", "N", "room"), ("ya", "N[dat]\\N", "\\x. dat(x)")
@@ -78,7 +78,7 @@ def test_counts_and_winners_equal_enumeration(name, data):
     word, lf = data.draw(words), data.draw(meanings)
     found = enumerated(name, word, lf)
     graph = SignGraph(compiled(grammar))
-    task = task_for(graph, examples_of([(word, lf)]), ccg.Options())
+    task = Task(graph, read_pairs([(word, lf)]))
     assert task.weigher(unseen=1.0).totals().tolist() == [len(found)]
 
     items = sorted({item for parse in found for item in parse})
@@ -99,10 +99,9 @@ def test_learning_equals_the_obvious_algorithm(rows, passes):
 
 
 def test_a_word_of_thirty_letters_and_eight_constants():
-    task = task_for(
+    task = Task(
         SignGraph(compiled("word-grammar")),
-        examples_of([("abcde" * 6, "a(b(c(d(e(f(g(h)))))))")]),
-        ccg.Options(),
+        read_pairs([("abcde" * 6, "a(b(c(d(e(f(g(h)))))))")]),
     )
     assert task.weigher(unseen=1.0).totals()[0] == 1_560_780 * 2**7  # 29 choose 7, and the sides
 

@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 from reference import word_grammars as slow
 
 from gramlet import GramletError, ccg
-from gramlet.api.ccg import examples_of, inventory_of
+from gramlet.api.grammars import inventory_of
+from gramlet.runtime.data.pairs import read_pairs
 from gramlet.runtime.ir.categories import Atom
 from gramlet.runtime.learners.ccg.comparison import is_near
-from gramlet.runtime.learners.ccg.folds import held_out_scores
+from gramlet.runtime.learners.ccg.held_out import held_out_scores
 from gramlet.runtime.learners.ccg.signs.graph import SignGraph
 
 KITTY = r"""
@@ -147,9 +148,9 @@ def test_held_out_words_count_hits_and_noise():
         suffix("ı", "acc"),
         suffix("u", "acc"),
     ]
-    held_out = examples_of([("evi", "acc(house)"), ("evi", "acc(house)"), ("oda", "room")])
+    held_out = read_pairs([("evi", "acc(house)"), ("evi", "acc(house)"), ("oda", "room")])
     graph = SignGraph(inventory_of("word-grammar"))
-    scores = held_out_scores(graph, ccg.Lexicon(dict.fromkeys(items, 1)), held_out, ccg.Options())
+    scores = held_out_scores(graph, ccg.Lexicon(dict.fromkeys(items, 1)), held_out)
     assert (scores["recognition"].precision, scores["recognition"].recall) == (2 / 4, 2 / 3)
     assert (scores["generation"].precision, scores["generation"].recall) == (2 / 6, 2 / 3)
 

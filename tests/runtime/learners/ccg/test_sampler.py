@@ -10,12 +10,15 @@ from reference.word_grammars import CLAUSES_AG
 
 import gramlet
 from gramlet import ccg
-from gramlet.api.ccg import examples_of
+from gramlet.runtime.data.catalogue import locate
+from gramlet.runtime.data.examples import Examples
+from gramlet.runtime.data.pairs import read_pairs
 from gramlet.runtime.engine.chain import Chain
-from gramlet.runtime.learners.ccg.learning import task_for
 from gramlet.runtime.learners.ccg.sampling.corpus import SignCorpus, parse_of
 from gramlet.runtime.learners.ccg.sampling.shifts import shifted
 from gramlet.runtime.learners.ccg.signs.graph import SignGraph
+from gramlet.runtime.learners.ccg.task import Task
+from gramlet.runtime.learners.ccg.units import limit_cuts
 
 compiled = cache(gramlet.compile)
 QUICK = {"sweeps": 20, "chains": 1}
@@ -23,7 +26,7 @@ QUICK = {"sweeps": 20, "chains": 1}
 
 @cache
 def sample_rows():
-    return list(examples_of("turkish-sample").take(range(600)).cells())
+    return list(Examples.read(locate("turkish-sample")).cells())[:600]
 
 
 def test_the_turkish_sample():
@@ -102,7 +105,7 @@ def test_a_seed_fixes_the_result_whatever_the_jobs():
     assert trace(seed=1, jobs=1) == trace(seed=1, jobs=2) != trace(seed=2, jobs=1)
 
 
-def test_a_run_can_be_shipped_as_one_task():
+def test_its_chains_can_be_shipped_to_workers():
     class Shipping(ThreadPoolExecutor):
         def submit(self, *task):
             function, *arguments = pickle.loads(pickle.dumps(task))
@@ -148,7 +151,7 @@ def test_stopping_keeps_the_work():
 
 
 def corpus_for(rows, grammar="word-grammar", discount=None, concentration=None):
-    task = task_for(SignGraph(compiled(grammar)), examples_of(rows), ccg.Options())
+    task = Task(SignGraph(compiled(grammar)), read_pairs(rows))
     return task, SignCorpus(task, discount, concentration)
 
 
@@ -177,7 +180,7 @@ def test_a_shift_moves_every_use_at_once_and_survives_seating():
         for cut, lf in endings
     ]
     task, corpus = corpus_for(rows)
-    cut_task = task_for(task.graph, examples_of(rows), ccg.Options("gold"))
+    cut_task = Task(task.graph, limit_cuts(read_pairs(rows), "morphemes"))
     from_gold = cut_task.weigher(unseen=0.1).winners()
     drawn = corpus.sample(Chain.start(corpus.tables, corpus.utterances, 0))
     stuck = Chain.restore(

@@ -11,7 +11,7 @@ from collections import Counter
 import pytest
 
 import gramlet
-from gramlet.api import ccg
+from gramlet import ccg
 from gramlet.cli import main
 from gramlet.runtime.data.catalogue import locate
 from gramlet.runtime.studies.reports import listings

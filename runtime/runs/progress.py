@@ -7,9 +7,8 @@ from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from gramlet.runtime.runs.driver import Observer
-from gramlet.runtime.runs.job import Sweep
-from gramlet.runtime.runs.settings import Settings
+from gramlet.runtime.runs.schedule import Schedule
+from gramlet.runtime.runs.step import Observer, Sweep
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -20,7 +19,7 @@ _LOG_SECONDS = 15  # between lines, where standard error is not a terminal
 
 @contextmanager
 def showing_progress(
-    settings: Settings, done: dict[int, int], callback: Observer | None, shown: bool
+    schedule: Schedule, done: dict[int, int], callback: Observer | None, shown: bool
 ) -> Iterator[Observer | None]:
     """An observer that calls `callback` and, if `shown`, keeps a display up to date."""
     if not shown:
@@ -31,7 +30,7 @@ def showing_progress(
 
     console = Console(stderr=True)
     live = console.is_jupyter or (console.is_terminal and not console.is_dumb_terminal)
-    progress = _Progress(settings, done, callback, logged=not live)
+    progress = _Progress(schedule, done, callback, logged=not live)
     with ExitStack() as stack:
         if live:
             stack.enter_context(
@@ -49,10 +48,10 @@ def showing_progress(
 
 class _Progress:
     def __init__(
-        self, settings: Settings, done: dict[int, int], callback: Observer | None, logged: bool
+        self, schedule: Schedule, done: dict[int, int], callback: Observer | None, logged: bool
     ) -> None:
-        self._settings, self._callback, self._logged = settings, callback, logged
-        self._done = {chain: done.get(chain, 0) for chain in range(1, settings.chains + 1)}
+        self._schedule, self._callback, self._logged = schedule, callback, logged
+        self._done = {chain: done.get(chain, 0) for chain in range(1, schedule.chains + 1)}
         self._latest: dict[int, Sweep] = {}
         self._observed = 0
         self._began = self._last_line = 0.0
@@ -81,17 +80,17 @@ class _Progress:
 
         table = Table.grid(padding=(0, 2))
         for chain, done in list(self._done.items())[:_CHAINS_SHOWN]:
-            bar = ProgressBar(self._settings.sweeps, done, width=14)
+            bar = ProgressBar(self._schedule.sweeps, done, width=14)
             health = _health(self._latest[chain]) if chain in self._latest else ""
             table.add_row(f"chain {chain}", bar, self._count(chain), health)
         table.add_row("", self._time_left())
         return table
 
     def _count(self, chain: int) -> str:
-        return f"{self._done[chain]}/{self._settings.sweeps}"
+        return f"{self._done[chain]}/{self._schedule.sweeps}"
 
     def _time_left(self) -> str:
-        left = self._settings.sweeps * self._settings.chains - sum(self._done.values())
+        left = self._schedule.sweeps * self._schedule.chains - sum(self._done.values())
         if self._observed < 2 or not left:
             return ""
         pace = (time.monotonic() - self._began) / (self._observed - 1)

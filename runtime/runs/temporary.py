@@ -6,17 +6,17 @@ import tempfile
 import weakref
 from pathlib import Path
 
-_LIVE: "weakref.WeakValueDictionary[Path, Scratch]" = weakref.WeakValueDictionary()
+_LIVE: "weakref.WeakValueDictionary[Path, TemporaryFolder]" = weakref.WeakValueDictionary()
 
 
-class Scratch:
+class TemporaryFolder:
     def __init__(self) -> None:
         self.path = Path(tempfile.mkdtemp(prefix="gramlet-")).resolve()
         _LIVE[self.path] = self
         weakref.finalize(self, _remove, self.path, os.getpid())
 
 
-def scratch_at(path: Path) -> Scratch | None:
+def temporary_at(path: Path) -> TemporaryFolder | None:
     """What must be held on to, if `path` is temporary."""
     return _LIVE.get(path.resolve())
 

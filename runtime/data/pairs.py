@@ -1,0 +1,74 @@
+"""Words paired with meanings: from the rows of a table to a corpus, and back."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from gramlet.runtime.data.catalogue import locate
+from gramlet.runtime.data.corpus import Corpus, Cutting, encode
+from gramlet.runtime.data.examples import COLUMNS, Cuts, Example, Examples, meaning_of
+from gramlet.runtime.data.reading import Reading
+from gramlet.runtime.files.text import name_of
+from gramlet.runtime.ir.errors import GramletError
+
+
+def read_pairs(table: Any, reading: Reading | None = None) -> Corpus:
+    """From a file, the name of a corpus, a data frame, or rows as tuples or dictionaries."""
+    if isinstance(table, str | os.PathLike):
+        encoding = reading.encoding if reading else None
+        read = Examples.read(table if table == "-" else locate(table), encoding)
+        read = replace(read, name=name_of(table))
+    else:
+        rows = table.to_dict("records") if hasattr(table, "to_dict") else table
+        read = Examples.of(((n, _cells(n, row)) for n, row in enumerate(rows, 1)), "examples")
+    return corpus_of_pairs(read.name, read.rows, read.lines)
+
+
+def _cells(number: int, row: Any) -> list[str]:
+    cells = [row.get(column) for column in COLUMNS] if isinstance(row, Mapping) else row
+    if isinstance(cells, str) or len(cells) not in (2, 3):
+        raise GramletError(f"examples:{number}: a row is a word, its lf and perhaps its morphemes")
+    return [cell if isinstance(cell, str) else "" for cell in cells]
+
+
+def corpus_of_pairs(name: str, examples: Sequence[Example], numbers: Sequence[int]) -> Corpus:
+    """The morphemes become its gold."""
+    written = cache(
+        lambda row: (row.pieces(row.morphemes or (0, len(row.letters))), str(row.meaning))
+    )
+    pieces, meanings = zip(*map(written, examples), strict=True)
+    corpus = encode(name, zip(numbers, pieces, strict=True), Cutting())
+    with_gold = np.flatnonzero([row.morphemes is not None for row in examples])
+    gold = corpus.take(with_gold).gold if len(with_gold) else None
+    return replace(corpus, gold=gold and replace(gold, lines=with_gold), meanings=meanings)
+
+
+def examples_in(corpus: Corpus) -> list[Example]:
+    """Each line's letters and meaning, without its gold."""
+    assert corpus.meanings is not None
+    letters = [corpus.alphabet[unit] for unit in corpus.units.tolist()]
+    spans, term = pairwise(corpus.offsets.tolist()), cache(meaning_of)
+    return [
+        Example(tuple(letters[start:end]), term(meaning))
+        for (start, end), meaning in zip(spans, corpus.meanings, strict=True)
+    ]
+
+
+def gold_starts(corpus: Corpus) -> np.ndarray:
+    """Per unit, whether a gold morph starts there. Each line must have one gold analysis."""
+    assert corpus.gold is not None
+    return corpus.gold.starts[corpus.positions(np.arange(len(corpus)))]
+
+
+def cuts_of_lines(corpus: Corpus, starts: np.ndarray) -> list[Cuts]:
+    """From a flag for each unit to each line's cuts."""
+    places = np.flatnonzero(starts)
+    firsts = np.searchsorted(places, corpus.offsets)
+    inner = (places - np.repeat(corpus.offsets[:-1], np.diff(firsts))).tolist()
+    spans, lengths = pairwise(firsts.tolist()), np.diff(corpus.offsets).tolist()
+    return [(*inner[a:b], length) for (a, b), length in zip(spans, lengths, strict=True)]

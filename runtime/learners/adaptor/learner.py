@@ -1,0 +1,211 @@
+"""The sampler over the analyses that an adaptor grammar gives a corpus."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from gramlet.runtime.data.corpus import Corpus, starts_of
+from gramlet.runtime.data.reader import corpus_of
+from gramlet.runtime.data.reading import Reading
+from gramlet.runtime.data.sources import open_source
+from gramlet.runtime.engine.analyses import Analyses
+from gramlet.runtime.engine.chain import Chain
+from gramlet.runtime.ir import storage
+from gramlet.runtime.ir.binding import bind
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.grammar import Grammar, PitmanYor
+from gramlet.runtime.ir.resolution import resolve
+from gramlet.runtime.ir.tables import Tables
+from gramlet.runtime.ir.validation import require
+from gramlet.runtime.learners.adaptor.coverage import Reasons, derivable_lines
+from gramlet.runtime.learners.adaptor.model import AdaptorModel
+from gramlet.runtime.learners.adaptor.printing import TreePrinter
+from gramlet.runtime.learners.chains import (
+    SAMPLER_DEFAULTS,
+    Problem,
+    adaptor_names,
+    state_arrays,
+    state_from,
+    sweep_of,
+)
+from gramlet.runtime.runs.archives import Arrays
+from gramlet.runtime.runs.folder import Run
+from gramlet.runtime.runs.learner import Health, Learner, Printer, Stop
+from gramlet.runtime.runs.options import Options
+from gramlet.runtime.schema import options_of
+
+SWEEPS = 1000
+
+
+class _State(NamedTuple):
+    problem: Problem
+    chain: Chain
+
+
+class AdaptorLearner(Learner[_State]):
+    """Chain n runs member (n - 1) mod the number of members."""
+
+    name, title = "adaptor", "an adaptor grammar"
+    defaults: ClassVar = {
+        **dict.fromkeys([*options_of(Reading), "gold", "segment", "skip_unparsable"]),
+        **SAMPLER_DEFAULTS,
+        "sweeps": SWEEPS,
+        "threshold": 0.5,
+    }
+
+    @classmethod
+    def read(cls, grammar: Grammar, source: Any, options: Options) -> tuple[Corpus, Reading]:
+        if options.init == "belief":
+            raise GramletError("--init is batch or incremental for an adaptor grammar")
+        opened = open_source(source, Reading.among(vars(options)), units=grammar.units)
+        return corpus_of(opened, grammar, options.gold), opened.reading
+
+    @classmethod
+    def settle(cls, grammar: Grammar, corpus: Corpus, options: Options) -> Options:
+        if options.given().keys().isdisjoint({"sweeps", "burn_in", "thin", "anneal_sweeps"}):
+            options = replace(options, sweeps=default_sweeps(len(corpus.units)))
+        return super().settle(grammar, corpus, options)
+
+    def prepared(self) -> Self:
+        corpus, options = self.corpus, self.options
+        grammar = resolve(self.grammar, corpus.alphabet, corpus.units, corpus.offsets)
+        grammar = grammar.with_members(
+            _with_segments(_with_parameters(member, options), options.segment)
+            for member in grammar.members
+        )
+        learner = replace(self, grammar=grammar, parts={})
+        for number, member in enumerate(learner.members):
+            tables = bind(member, self.corpus.alphabet, self.corpus.cutting.kind)
+            lines = _lines_for(member, tables, self.corpus, skip=self.options.skip_unparsable)
+            learner.lines = np.intersect1d(learner.lines, lines, assume_unique=True)
+            learner.parts[_tables_file(number)] = storage.tables_to_arrays(tables)
+        return learner
+
+    @property
+    def members(self) -> Sequence[Grammar]:
+        return self.grammar.members
+
+    @cached_property
+    def problems(self) -> list[Problem]:
+        """Per member."""
+        found = []
+        for number, member in enumerate(self.members):
+            name = _tables_file(number)
+            tables = storage.tables_from_arrays(self.parts[name], f"model/{name}")
+            if not {*member.symbols()} <= {*tables.symbols}:
+                raise GramletError(f"model/{name} is damaged: it does not fit grammar.npz")
+            utterances = self.corpus.utterances(self.lines, tables.symbols.index(member.start))
+            found.append(
+                Problem(tables, utterances, tuple(map(tables.symbols.index, member.segments)))
+            )
+        return found
+
+    def member_of(self, chain: int) -> tuple[Grammar, Problem]:
+        number = (chain - 1) % len(self.members)
+        return self.members[number], self.problems[number]
+
+    def warm_up(self) -> None:
+        _ = self.problems, self._positions
+
+    def adaptors(self, chain: int) -> list[str]:
+        return adaptor_names(self.member_of(chain)[1].tables)
+
+    def init(self, chain: int, stop: Stop) -> _State:
+        _, problem = self.member_of(chain)
+        how: dict[str, Any] = {"init": self.options.init, "relabel": self.options.relabel}
+        seed = self.schedule.chain_seed(chain)
+        return _State(
+            problem, Chain.start(problem.tables, problem.utterances, seed, stop=stop, **how)
+        )
+
+    def step(self, state: _State, sweep: int, stop: Stop) -> tuple[_State, Health]:
+        return state, sweep_of(state.chain, self.schedule.temperature(sweep), stop)
+
+    def starts(self, state: _State) -> np.ndarray:
+        cuts = state.chain.cuts(state.problem.segments)
+        return starts_of(self.corpus.text, self._positions.compress(cuts))
+
+    def store(self, state: _State) -> Arrays:
+        return state_arrays(state.chain.state())
+
+    def restore(self, chain: int, stored: Arrays) -> _State:
+        problem, relabel = self.member_of(chain)[1], bool(self.options.relabel)
+        return _State(problem, Chain.restore(problem.tables, state_from(stored), relabel=relabel))
+
+    def check(self, chain: int, stored: Arrays) -> None:
+        _, problem = self.member_of(chain)
+        spelled = Analyses(problem.tables, state_from(stored)).text
+        sound = np.array_equal(spelled, problem.utterances.units)
+        require(sound, "its analyses do not spell the corpus")
+
+    @classmethod
+    def finish(cls, run: Run) -> AdaptorModel:
+        return AdaptorModel(run)
+
+    @classmethod
+    def printer(cls, grammar: Grammar) -> Printer:
+        return TreePrinter(grammar)
+
+    @cached_property
+    def _positions(self) -> np.ndarray:
+        return self.corpus.positions(self.lines)
+
+
+def default_sweeps(units: int) -> int:
+    """A sweep of a large corpus makes more moves, so it gets fewer: about the same work in all."""
+    return min(max(round(SWEEPS * 100_000 // max(units, 1), -1), 200), SWEEPS)
+
+
+def _tables_file(member: int) -> str:
+    return f"tables-{member + 1}.npz" if member else "tables.npz"
+
+
+def _with_parameters(grammar: Grammar, options: Options) -> Grammar:
+    """Fix the parameters that are given, for every adaptor."""
+    adaptors = {
+        name: PitmanYor(
+            stated.discount if options.discount is None else options.discount,
+            options.concentration or stated.concentration,
+        )
+        for name, stated in grammar.adaptors.items()
+    }
+    return replace(grammar, adaptors=adaptors)
+
+
+def _with_segments(grammar: Grammar, patterns: Sequence[str]) -> Grammar:
+    """Cut at the symbols that match `patterns`, else at the grammar's own, else at Word."""
+    names = [name for name in grammar.symbols() if name not in grammar.hidden]
+    choices = f"the symbols are {', '.join(names[:30])}{', ...' * (len(names) > 30)}"
+    chosen: list[str] = []
+    for listed in patterns:
+        for pattern in [listed] if listed in names else map(str.strip, listed.split(",")):
+            matches = [name for name in names if name == pattern or fnmatchcase(name, pattern)]
+            if not matches:
+                raise GramletError(f"--segment {pattern} matches no symbol; {choices}")
+            chosen += matches
+    if not chosen and not grammar.segments and ("Word" not in names or grammar.start == "Word"):
+        raise GramletError(
+            "the grammar does not say where to cut: name symbols with --segment, "
+            f"or add a `segment` line; {choices}"
+        )
+    return replace(grammar, segments=tuple(dict.fromkeys(chosen)) or grammar.segments or ("Word",))
+
+
+def _lines_for(grammar: Grammar, tables: Tables, corpus: Corpus, *, skip: bool) -> np.ndarray:
+    """The lines that the grammar derives."""
+    root = tables.symbols.index(grammar.start)
+    lines = derivable_lines(tables, root, corpus, skip=skip)
+    segments = [tables.symbols.index(name) for name in grammar.segments]
+    outside = Reasons(tables, root).units_outside(segments) - {*corpus.cutting.all_marks}
+    if examples := sorted(outside.intersection(corpus.alphabet))[:3]:
+        warnings.warn(
+            f"units such as {', '.join(map(repr, examples))} can stand outside "
+            f"{', '.join(grammar.segments)}; each run of them will be a segment",
+            stacklevel=2,
+        )
+    return lines

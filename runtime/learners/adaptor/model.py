@@ -1,0 +1,147 @@
+"""What the chains of an adaptor grammar have learned: a lexicon, trees, and votes on new text."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+
+from gramlet.runtime.data.corpus import Corpus
+from gramlet.runtime.engine.analyses import Analyses
+from gramlet.runtime.files.tsv import write_table
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.ir.tree import Tree
+from gramlet.runtime.learners.adaptor.applying import Applier, Parse
+from gramlet.runtime.learners.adaptor.generation import LONGEST
+from gramlet.runtime.learners.adaptor.lexicon import Entry, lexicon
+from gramlet.runtime.learners.adaptor.printing import TreePrinter
+from gramlet.runtime.learners.chains import state_from
+from gramlet.runtime.learners.segmenter import Segmenter
+from gramlet.runtime.runs.driver import available_cores
+from gramlet.runtime.runs.learner import Printer
+from gramlet.runtime.runs.model import Exhibit, spread
+
+if TYPE_CHECKING:
+    from gramlet.runtime.learners.adaptor.learner import AdaptorLearner
+
+_WORTH_THREADS = 2000  # units
+_TREES = 6
+_TREE_UNITS = (10, 22)  # long enough to have structure, and short enough to fit a page
+_LONGEST_TREE = 300
+
+
+class AdaptorModel(Segmenter):
+    """Lexicon, trees and strings are those of the best chain: the most probable last sample."""
+
+    def check(self) -> None:
+        super().check()
+        self.run.check_states()
+
+    def lexicon(self, symbol: str | None = None) -> list[Entry]:
+        """The forms of one adapted symbol or of all, with their counts."""
+        adapted = self.best.grammar.adaptors
+        if symbol is not None and symbol not in adapted:
+            listed = ", ".join(adapted) or "none"
+            raise GramletError(f"{symbol} is not an adapted symbol; those are: {listed}")
+        return [entry for entry in self._entries if symbol in (None, entry.symbol)]
+
+    def parse(self, text: str) -> Tree:
+        """The most probable tree of an utterance."""
+        if not (parses := self.parses(text)):
+            raise GramletError(f"the model has no tree for {text[:60]!r}")
+        return parses[0].tree
+
+    def parses(self, text: str, n: int = 1, *, sample: bool = False, seed: int = 0) -> list[Parse]:
+        """The `n` most probable trees of an utterance, or `n` random ones."""
+        [corpus] = self.batches(text)
+        return self.best.parses(corpus.line(0), n, seed if sample else None)
+
+    def trees(self) -> Iterator[Tree | None]:
+        """The last analysis of each training line; None for a blank or skipped one."""
+        analyses = Analyses(self.best.tables, self.best.state)
+        nodes = {line: node for node, line in enumerate(self.run.lines.tolist())}
+        for line in range(len(self.run.corpus)):
+            yield analyses.tree(nodes[line]) if line in nodes else None
+
+    def generate(self, n: int = 10, *, seed: int = 0, longest: int = LONGEST) -> list[str]:
+        """Random utterances."""
+        return list(map(self.best.written, self.random_trees(n, seed=seed, longest=longest)))
+
+    def random_trees(self, n: int, *, seed: int = 0, longest: int = LONGEST) -> Iterator[Tree]:
+        return self.best.random_trees(n, seed, longest)
+
+    @property
+    def best(self) -> Applier:
+        return self._appliers[0]
+
+    def vote_on(self, corpus: Corpus, samples: int, seed: int) -> np.ndarray:
+        return self._of_each(lambda chain: chain.shares(corpus, samples, seed), corpus).mean(0)
+
+    def log_probabilities(self, corpus: Corpus) -> np.ndarray:
+        """Of the chains' mean probability."""
+        found = self._of_each(lambda chain: chain.log_probabilities(corpus), corpus)
+        return np.logaddexp.reduce(found) - math.log(len(found))
+
+    def why_not(self, units: Sequence[str]) -> str:
+        return self.best.why_not(units)
+
+    def printer(self) -> Printer:
+        return TreePrinter(self.best.grammar, self)
+
+    def write_results(self, folder: Path) -> None:
+        super().write_results(folder)
+        write_table(folder / "lexicon.tsv", Entry._fields, self._entries)
+
+    def exhibit(self) -> Exhibit:
+        groups = defaultdict(list)
+        for symbol, form, count in self._entries:
+            groups[symbol].append((form, count))
+        cut_first = sorted(groups, key=lambda name: name not in self.best.grammar.segments)
+        return Exhibit(
+            ["form", "count"],
+            {name: groups[name] for name in cut_first},
+            "How often each form stands in the last sample of the most probable chain.",
+            drawings=self._drawings(),
+        )
+
+    def _drawings(self) -> list[dict[str, Any]]:
+        corpus, lines, grammar = self.run.corpus, self.run.lines, self.best.grammar
+        lengths = np.diff(corpus.offsets)[lines]
+        misfit = np.abs(lengths - lengths.clip(*_TREE_UNITS))
+        fitting = (misfit <= np.sort(misfit)[:_TREES][-1]) & (lengths <= _LONGEST_TREE)
+        analyses = Analyses(self.best.tables, self.best.state)
+        return [
+            {
+                "caption": f"line {corpus.numbers[lines[node]]}",
+                "brief": (tree := analyses.tree(node))
+                .only({*grammar.adaptors, *grammar.segments})
+                .svg(),
+                "full": tree.svg(),
+            }
+            for node in spread(np.flatnonzero(fitting), _TREES).tolist()
+        ]
+
+    def _of_each(self, ask: Callable[[Applier], np.ndarray], corpus: Corpus) -> np.ndarray:
+        """A row for each chain."""
+        if len(corpus.units) < _WORTH_THREADS:
+            return np.array(list(map(ask, self._appliers)))
+        with ThreadPoolExecutor(available_cores()) as threads:
+            return np.array(list(threads.map(ask, self._appliers)))
+
+    @cached_property
+    def _appliers(self) -> list[Applier]:
+        learner, found = cast("AdaptorLearner", self.run.learner), []
+        for chain, checkpoint in self.ranked:
+            grammar, problem = learner.member_of(chain)
+            state = state_from(checkpoint.state)
+            found.append(Applier(grammar, problem.tables, self.units, self.known, state))
+        return found
+
+    @cached_property
+    def _entries(self) -> list[Entry]:
+        assert self.best.state
+        return lexicon(self.best.tables, self.best.state, self.run.corpus.cutting)

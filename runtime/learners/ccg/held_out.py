@@ -1,0 +1,58 @@
+"""The paper's recognition and generation tests, on words that were held out."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from gramlet.runtime.data.corpus import Corpus
+from gramlet.runtime.data.scores import Score
+from gramlet.runtime.learners.ccg.lexicons.lexicon import Lexicon
+from gramlet.runtime.learners.ccg.lexicons.recognition import Recognizer
+from gramlet.runtime.learners.ccg.signs.graph import Label, SignGraph
+from gramlet.runtime.learners.ccg.task import Filed, Task
+
+
+def held_out_scores(graph: SignGraph, lexicon: Lexicon, corpus: Corpus) -> dict[str, Score]:
+    """A word is a hit if some derivation joins it to its meaning. Noise is every derivation of the
+    word with another meaning (recognition), or of the meaning with another form (generation).
+
+    A word to be recognised comes in the learner's units. A generated one is only spelled.
+    """
+    heard, spelled = Task(graph, corpus), Task(graph, replace(corpus, gaps=None))
+    filed = [(graph.numbers.get(Label(*item[1:])), item.form) for item in lexicon]
+    items = {(sign, form): 1.0 for sign, form in filed if sign is not None}
+    words, cuts, _ = zip(*heard.problems, strict=True)
+    readings = Recognizer(lexicon, graph.inventory.start).count(words, cuts)
+    forms_of = _form_counter(graph, Counter(sign for sign, _ in items))
+    forms = np.array([sum(map(forms_of, each.meaning.roots)) for each in spelled.problems], float)
+    return {
+        "recognition": _score(heard, items, readings),
+        "generation": _score(spelled, items, forms),
+    }
+
+
+def _score(task: Task, items: dict[Filed, float], derivations: np.ndarray) -> Score:
+    weigher = task.weigher(unseen=0.0)
+    weigher.store(items)
+    right = weigher.totals()
+    hits = int(np.count_nonzero(right[task.order]))
+    noise = int((derivations - right).clip(0)[task.order].sum())
+    return Score.counted(hits, hits + noise, len(task.order))
+
+
+def _form_counter(graph: SignGraph, items: Counter[int]) -> Callable[[int], int]:
+    """Counts a sign's derivations, but for those in which it is a part of itself."""
+    entered: set[int] = set()
+
+    @cache
+    def count(sign: int) -> int:
+        entered.add(sign)
+        pairs = [pair for pair in graph.applications[sign] if entered.isdisjoint(pair[:2])]
+        total = items[sign] + sum(count(left) * count(right) for left, right, _ in pairs)
+        entered.remove(sign)
+        return total
+
+    return count

@@ -1,0 +1,62 @@
+"""The list of learners: the one place that asks what kind a grammar or a result is.
+
+A learner is imported when it is first needed, as most of them load kernels.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, Protocol
+
+from gramlet.runtime.data.reading import Reading
+from gramlet.runtime.ir.grammar import Grammar
+from gramlet.runtime.ir.inventory import Inventory
+from gramlet.runtime.runs.options import Options
+
+if TYPE_CHECKING:
+    from gramlet.runtime.runs.folder import Run
+    from gramlet.runtime.runs.learner import Learner
+
+_LEARNERS = {  # by the name that run.json has
+    "adaptor": "adaptor.learner:AdaptorLearner",
+    "sampler": "ccg.sampler:SignSampler",
+    "belief": "ccg.one_step:BeliefLearner",
+    "gold": "ccg.one_step:GoldLearner",
+}
+# Each compares results that are no segmentations, or returns None if they are not its kind.
+_COMPARERS = ("ccg.evaluation:compare_if_lexicons",)
+
+
+Compile = Callable[[str], Any]  # a grammar of the library, by name
+
+
+class Verdict(Protocol):
+    """What `gramlet eval` prints: its `str`, or this."""
+
+    def as_json(self) -> dict[str, Any]: ...
+
+
+def learner_named(name: str) -> "type[Learner]":
+    return resolve_name(f"{__package__}.{_LEARNERS[name]}")
+
+
+def learner_for(grammar: Grammar | Inventory, options: Options | None = None) -> "type[Learner]":
+    if isinstance(grammar, Grammar):
+        return learner_named("adaptor")
+    return learner_named((options and options.learner) or "sampler")
+
+
+def open_run(folder: Path) -> "Run":
+    from gramlet.runtime.runs.folder import Run
+
+    return Run.open(folder, learner_named)
+
+
+def compare_results(
+    predicted: str, gold: str, reading: Reading, compile: Compile
+) -> Verdict | None:
+    """None if they are to be compared as segmentations."""
+    comparers = (resolve_name(f"{__package__}.{name}") for name in _COMPARERS)
+    return next(
+        filter(None, (compare(predicted, gold, reading, compile) for compare in comparers)), None
+    )

@@ -1,0 +1,269 @@
+"""What every learned model offers. Each kind of learner adds what is particular to it."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from textwrap import shorten
+from typing import Any, ClassVar
+
+import numpy as np
+
+from gramlet.runtime.data.corpus import Corpus
+from gramlet.runtime.data.reading import Reading
+from gramlet.runtime.data.scores import Score, Scorer
+from gramlet.runtime.data.segmentation import Segmentation
+from gramlet.runtime.data.sources import Source
+from gramlet.runtime.files.atomic import replacing
+from gramlet.runtime.files.grids import Grid, score_grid
+from gramlet.runtime.files.text import Location, read_lines
+from gramlet.runtime.files.tsv import format_rows
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.messages import counted, printable
+from gramlet.runtime.runs.archives import blaming
+from gramlet.runtime.runs.folder import Run
+from gramlet.runtime.runs.learner import Note, Printer
+from gramlet.runtime.runs.options import Options, Segmenting
+from gramlet.runtime.runs.step import Checkpoint
+
+Scores = dict[str, Score]
+
+
+@dataclass
+class Exhibit:
+    """What a report shows of a model, beyond what all models have."""
+
+    lexicon_columns: Sequence[str]
+    lexicons: Mapping[str, Sequence[Sequence[Any]]]  # rows by heading; the last cell is a number
+    lexicon_note: str
+    unit: str = "utterance"  # what a line of the corpus is
+    headlines: Sequence[str] = ("token", "boundary", "type")  # the scores that matter most
+    facts: Sequence[str] = ()
+    drawings_title: str = "Trees"
+    drawings: Sequence[Mapping[str, str]] = ()  # each has a caption, and markup: brief, maybe full
+    grids: Sequence[Grid] = field(default_factory=list)
+
+
+class Model(ABC):
+    """Made by `fit`, `resume` and `load`. Using it never changes it, and it can be pickled."""
+
+    pickled: ClassVar[tuple[str, ...]] = ("run",)  # all else is made again when needed
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.pickled}
+
+    def __fspath__(self) -> str:
+        """A model stands for its folder, as in `resume(model)`."""
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        scored = f", token F {self.scores['token'].f:.3f}" if self.scores else ""
+        return f"<Model of {len(self.run.lines):,} utterances by {self.run.method.title}{scored}>"
+
+    def check(self) -> None:
+        """Refuse a folder that is damaged, or that has nothing to show."""
+        if not self.run.checkpoints and self.run.decided is None:
+            raise GramletError(
+                f"{self.path} has learned nothing yet; run `gramlet resume {self.path}`"
+            )
+        self.run.chains.check_logs()
+
+    def consult(self, chains: int | None) -> None:
+        """Put new text to so many of the best chains, in place of all."""
+        if chains is not None:
+            raise GramletError(f"--chains does not apply to a model of {self.run.method.title}")
+
+    def basis(self) -> str:
+        """What the output rests on, in words."""
+        if not self.options.sweeps:
+            return self.run.method.title
+        kept = self.kept_samples
+        return f"a vote over {counted(kept, 'sample')}" if kept else "each chain's latest state"
+
+    @property
+    def path(self) -> Path:
+        return self.run.path
+
+    @property
+    def grammar(self) -> Any:
+        return self.run.grammar
+
+    @property
+    def options(self) -> Options:
+        """What was run, with the defaults filled in."""
+        return self.run.options
+
+    settings = options
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """The contents of run.json."""
+        return self.run.record
+
+    @property
+    def finished(self) -> bool:
+        return self.run.finished
+
+    @property
+    def sweeps(self) -> list[int]:
+        """How far each chain has come."""
+        made = {each["chain"]: each["sweeps"] for each in self.record.get("chains", ())}
+        made |= {chain: checkpoint.sweeps for chain, checkpoint in self.run.checkpoints.items()}
+        return [made.get(chain, 0) for chain in range(1, self.run.schedule.chains + 1)]
+
+    @cached_property
+    def segmentation(self) -> list[list[str]]:
+        """The segments of each line of the training corpus."""
+        return [line.split() for line in self.cut_text]
+
+    def votes(self) -> list[list[float]]:
+        """For each training line, the share of the vote for a cut in each gap between units."""
+        return self.run.corpus.at_gaps(self.shares())
+
+    @cached_property
+    def scores(self) -> Scores | None:
+        """Of the training corpus's segmentation. None without gold."""
+        return self.scores_of(self.cut_text.starts) or None
+
+    def trace(self) -> list[dict[str, float]]:
+        """The rows of trace.tsv, each without its empty cells."""
+        with blaming(self.path / "trace.tsv"):
+            header, *rows = (line.split("\t") for line in self.trace_lines())
+            cells = (zip(header, row, strict=True) for row in rows)
+            return [{name: float(cell) for name, cell in row if cell} for row in cells]
+
+    def save(self, folder: Location, *, overwrite: bool = False) -> None:
+        """Copy the model, with its results and checkpoints, to `folder`."""
+        if Path(folder).resolve() != self.path.resolve():
+            self.run.copy_to(Path(folder), overwrite)
+
+    @abstractmethod
+    def segment(self, text: Any) -> Any:
+        """The segments of one utterance, or of each of many."""
+
+    @abstractmethod
+    def segmented_lines(
+        self, text: Source, reading: Reading, style: Segmenting, note: Note
+    ) -> Iterator[str]:
+        """What `gramlet segment` prints, in blocks of whole lines."""
+
+    @abstractmethod
+    def held_out_scores(self, corpus: Corpus) -> Scores:
+        """Of lines that it has not learned from."""
+
+    @abstractmethod
+    def exhibit(self) -> Exhibit: ...
+
+    def printer(self) -> Printer:
+        return self.run.method.printer(self.grammar)
+
+    @cached_property
+    def cut_text(self) -> Segmentation:
+        decided = self.run.decided
+        return self.run.corpus.text.cut_at(self.decide() if decided is None else decided)
+
+    def decide(self) -> np.ndarray:
+        """Per code point of the corpus's text, whether a segment of the output starts there."""
+        return self.shares() > self.threshold
+
+    @property
+    def threshold(self) -> float:
+        return 0.5 if self.options.threshold is None else self.options.threshold
+
+    @property
+    def kept_samples(self) -> int:
+        return sum(chain.kept for chain in self._past_burn_in(self.run.checkpoints.values()))
+
+    def shares(self, chains: Iterable[Checkpoint] | None = None) -> np.ndarray:
+        """Per code point, the share of kept samples in which a segment starts there.
+
+        A run that stopped before it kept a sample has only the last state of each chain to show.
+        """
+        chains = list(self.run.checkpoints.values() if chains is None else chains)
+        if not chains:  # a CCG model of format version 1
+            return self.cut_text.starts.astype(float)
+        voters = [chain for chain in self._past_burn_in(chains) if chain.kept]
+        total = np.zeros(len(chains[0].starts))
+        for chain in voters or chains:
+            total += chain.votes if voters else chain.starts
+        total /= sum(chain.kept for chain in voters) or len(chains)
+        return total
+
+    @cached_property
+    def scorer(self) -> Scorer | None:
+        corpus = self.run.corpus
+        return Scorer(corpus.text, corpus.gold) if corpus.gold else None
+
+    def scores_of(self, starts: np.ndarray) -> Scores:
+        return self.scorer.scores(starts) if self.scorer else {}
+
+    def trace_lines(self) -> list[str]:
+        """From the chains' logs if they have any: a run that was killed has no trace.tsv."""
+        if self.run.checkpoints and (rows := b"".join(self.run.chains.trace())):
+            return (format_rows([self.run.trace_format.header()]) + rows.decode()).splitlines()
+        written = self.path / "trace.tsv"
+        return list(read_lines(written)) if self.run.decided is not None else ["chain\tsweep"]
+
+    def facts(self) -> dict[str, Any]:
+        """What run.json says of the outcome."""
+        chains = [
+            {"chain": number, "sweeps": chain.sweeps, "log_probability": chain.log_probability}
+            | _if_any(scores=self.scores_of(chain.starts))
+            for number, chain in self.run.checkpoints.items()
+            if self.options.sweeps
+        ]
+        return {"kept_samples": self.kept_samples, **_if_any(scores=self.scores), "chains": chains}
+
+    def write_results(self, folder: Path) -> None:
+        """The files that users read."""
+        with replacing(folder / "segmentation.txt") as stream:
+            stream.writelines(self.cut_text.blocks())
+        with replacing(folder / "trace.tsv") as stream:
+            stream.writelines(f"{line}\n" for line in self.trace_lines())
+
+    def summary(self) -> Iterator[str]:
+        """What `gramlet run` prints at the end."""
+        lines = self.cut_text.filled()
+        yield "Segmented lines"
+        for line in islice(self.cut_text.take(lines[:: max(len(lines) // 5, 1)]), 5):
+            yield f"  {printable(line if len(line) < 95 else line[:90] + ' ...')}"
+        frequent = (f"{word} {count}" for word, count in self.cut_text.counts().most_common(12))
+        yield "Most frequent segments"
+        yield f"  {printable(shorten(', '.join(frequent), 200, placeholder=' ...'))}"
+        yield from map(str, self.score_grids())
+
+    def score_grids(self) -> list[Grid]:
+        grids = [score_grid("Scores", self.scores)] if self.scores else []
+        if folds := self.record.get("folds"):
+            for statistic in ("mean", "deviation"):
+                title = f"Held-out text: {statistic} over {self.options.folds} folds"
+                scores = {name: stored_score(each[statistic]) for name, each in folds.items()}
+                grids.append(score_grid(title, scores))
+        return grids
+
+    def cautions(self) -> list[str]:
+        """What the user should know of the result, even under --quiet."""
+        return []
+
+    def _past_burn_in(self, chains: Iterable[Checkpoint]) -> list[Checkpoint]:
+        return [chain for chain in chains if chain.sweeps > self.run.schedule.burn_in]
+
+
+def spread(lines: np.ndarray, count: int) -> np.ndarray:
+    """At most `count` of them, evenly spaced."""
+    return lines[np.unique(np.linspace(0, len(lines) - 1, min(count, len(lines))).astype(int))]
+
+
+def stored_score(stored: Mapping[str, Any]) -> Score:
+    """JSON has null for what is not a number."""
+    return Score(**{name: math.nan if value is None else value for name, value in stored.items()})
+
+
+def _if_any(**entries: Any) -> dict[str, Any]:
+    return {name: value for name, value in entries.items() if value}

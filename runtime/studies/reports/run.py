@@ -1,0 +1,92 @@
+"""The contents of the page about a run, whatever its learner."""
+
+from typing import Any
+
+import numpy as np
+
+from gramlet.runtime.data.segmentation import gather
+from gramlet.runtime.messages import counted
+from gramlet.runtime.runs.archives import blaming
+from gramlet.runtime.runs.model import Exhibit, Model
+from gramlet.runtime.studies.reports import listings, plots
+from gramlet.runtime.studies.reports.page import provenance, run_title
+from gramlet.runtime.studies.reports.sampling import sampling_parts, title_of
+from gramlet.runtime.studies.reports.traces import read_trace
+from gramlet.runtime.studies.tabulation import heading
+
+
+def contents(model: Model) -> dict[str, Any]:
+    exhibit, schedule = model.exhibit(), model.run.schedule
+    facts = [counted(len(model.run.lines), exhibit.unit), *exhibit.facts]
+    if model.options.sweeps:
+        made = f"{counted(schedule.chains, 'chain')} of {counted(min(model.sweeps), 'sweep')}"
+        facts += [made, model.basis()]
+    return {
+        "title": run_title(model.record),
+        "facts": facts,
+        "finished": model.finished,
+        "exhibit": exhibit,
+        **_learning(model),
+        **_scores(model, exhibit),
+        **_lexicons(model, exhibit),
+        "utterances": _utterances(model),
+        "provenance": provenance(model.record),
+    }
+
+
+def _learning(model: Model) -> dict[str, Any]:
+    with blaming(model.path / "trace.tsv"):
+        trace = read_trace(model.trace_lines())
+    if model.options.sweeps:
+        return sampling_parts(trace, model.run.schedule.burn_in)
+    curves = [
+        plots.by_sweep(title_of(name), [list(series.values())], 0, x="pass")
+        for name, series in trace.items()
+    ]
+    return {"curves": curves}
+
+
+def _scores(model: Model, exhibit: Exhibit) -> dict[str, Any]:
+    parts: dict[str, Any] = {"scores": model.score_grids()}
+    if model.scorer and model.scores:
+        predicted = model.scorer.beside_reference(model.cut_text.starts)
+        shown = (name for name in exhibit.headlines if name in model.scores)
+        parts["headlines"] = {heading(f"{name}_f"): model.scores[name].f for name in shown}
+        parts["mistakes"] = listings.mistake_grids(predicted, model.scorer.reference)
+    return parts
+
+
+def _lexicons(model: Model, exhibit: Exhibit) -> dict[str, Any]:
+    first = list(exhibit.lexicons)[: len(plots.COLOURS)]
+    entries = {name: [row[-1] for row in exhibit.lexicons[name]] for name in first}
+    segments = {"found": list(model.cut_text.counts().values())}
+    if model.scorer:
+        segments["gold"] = list(model.scorer.reference.counts().values())
+    drawn = {"Frequency by rank: the lexicon": entries, "Frequency by rank: segments": segments}
+    return {
+        "lexicon": {
+            "columns": exhibit.lexicon_columns,
+            "groups": listings.lexicons(exhibit.lexicons),
+        },
+        "frequencies": [
+            plots.rank_frequency(title, lines) for title, lines in drawn.items() if lines
+        ],
+    }
+
+
+def _utterances(model: Model) -> dict[str, Any]:
+    corpus, found = model.run.corpus, model.cut_text
+    gold, has_gold = np.zeros_like(found.starts), np.zeros(len(corpus), bool)
+    if corpus.gold and model.scorer:
+        has_gold[corpus.gold.lines] = True
+        gold[gather(found.offsets, np.flatnonzero(has_gold))[0]] = model.scorer.reference.starts
+    listed = model.run.lines
+    if corpus.meanings:  # equal examples are analysed alike, so each is listed once
+        examples = list(zip(found, corpus.meanings, strict=True))
+        listed = np.sort(list({examples[line]: line for line in listed[::-1].tolist()}.values()))
+    lines = listings.lines_to_show(listed, found)
+    parts = listings.shaded(found, model.shares(), gold, lines)
+    columns = [corpus.numbers[lines].tolist(), list(parts), has_gold[lines].tolist()]
+    if corpus.meanings:
+        columns.append([corpus.meanings[line] for line in lines.tolist()])
+    return {"size": len(listed), "rows": list(zip(*columns, strict=True))}
