@@ -185,7 +185,7 @@ def test_options_and_params_apply_where_they_exist():
     assert result.finished
     params = [gramlet.load(f"out/runs/{run.folder}").options.set for run in result.runs]
     assert params == [{}, {"medial_syllables": "2"}, {}]
-    with pytest.raises(gramlet.GramletError, match="`set.vowles` does not apply to any run"):
+    with pytest.raises(gramlet.GramletError, match=r"`set\.vowles` does not apply to any run"):
         experiment(plan | {"set": {"vowles": "a"}, "runs": runs}, "other")
 
 
