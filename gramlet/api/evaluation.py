@@ -33,7 +33,7 @@ class Evaluation:
         return self.scores[name]
 
     def __str__(self) -> str:
-        lines = [str(score_grid(f"Scores over {self.lines:,} lines", self.scores))]
+        lines = [str(score_grid("Scores", self.scores))]
         for kind, found in self.mistakes.items():
             lines += [f"Most often {kind} (gold -> predicted)"] * bool(found)
             lines += [

@@ -1,7 +1,7 @@
 """Words paired with meanings: from the rows of a table to a corpus, and back."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
@@ -11,29 +11,20 @@ import numpy as np
 
 from gramlet.runtime.data.catalogue import locate
 from gramlet.runtime.data.corpus import Corpus, Cutting, encode
-from gramlet.runtime.data.examples import COLUMNS, Cuts, Example, Examples, meaning_of
+from gramlet.runtime.data.examples import Cuts, Example, Examples, meaning_of
 from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.files.text import name_of
-from gramlet.runtime.ir.errors import GramletError
 
 
 def read_pairs(table: Any, reading: Reading | None = None) -> Corpus:
     """From a file, the name of a corpus, a data frame, or rows as tuples or dictionaries."""
+    reading = reading or Reading()
     if isinstance(table, str | os.PathLike):
-        encoding = reading.encoding if reading else None
-        read = Examples.read(table if table == "-" else locate(table), encoding)
-        read = replace(read, name=name_of(table))
+        path = table if table == "-" else locate(table)
+        read = replace(Examples.read(path, reading.encoding, reading.column), name=name_of(table))
     else:
-        rows = table.to_dict("records") if hasattr(table, "to_dict") else table
-        read = Examples.of(((n, _cells(n, row)) for n, row in enumerate(rows, 1)), "examples")
+        read = Examples.given(table, reading.column)
     return corpus_of_pairs(read.name, read.rows, read.lines)
-
-
-def _cells(number: int, row: Any) -> list[str]:
-    cells = [row.get(column) for column in COLUMNS] if isinstance(row, Mapping) else row
-    if isinstance(cells, str) or len(cells) not in (2, 3):
-        raise GramletError(f"examples:{number}: a row is a word, its lf and perhaps its morphemes")
-    return [cell if isinstance(cell, str) else "" for cell in cells]
 
 
 def corpus_of_pairs(name: str, examples: Sequence[Example], numbers: Sequence[int]) -> Corpus:

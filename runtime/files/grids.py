@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
-from gramlet.runtime.messages import printable
+from gramlet.runtime.messages import counted, printable
 
 Style = Literal["terminal", "markdown", "latex"]
 
@@ -30,12 +30,14 @@ class Grid(NamedTuple):
 
 
 def score_grid(title: str, scores: Mapping[str, Any]) -> Grid:
-    """Each score has a precision, a recall and an F."""
+    """Each score has a precision, a recall, an F, and the number of lines that it covers."""
     rows = [
         [name.replace("_", " "), *map(_decimals, (score.precision, score.recall, score.f))]
         for name, score in scores.items()
     ]
-    return Grid(title, [["", "precision", "recall", "F"], *rows])
+    covered = {score.lines for score in scores.values()} - {None}
+    over = f" over {counted(max(covered), 'line')}" if covered else ""
+    return Grid(title + over, [["", "precision", "recall", "F"], *rows])
 
 
 def render(grids: Iterable[Grid], style: Style) -> str:

@@ -13,11 +13,10 @@ import numpy as np
 
 from gramlet.runtime.data.catalogue import locate
 from gramlet.runtime.data.corpus import Corpus, encode
-from gramlet.runtime.data.formats import READERS, WORD_TAG
 from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.data.scores import Scorer
 from gramlet.runtime.data.segmentation import Segmentation, gather
-from gramlet.runtime.data.sources import Source, batched, one_line, open_source
+from gramlet.runtime.data.sources import Source, open_like, utterances
 from gramlet.runtime.files.text import read_batches
 from gramlet.runtime.files.tsv import format_rows
 from gramlet.runtime.ir.errors import GramletError
@@ -78,11 +77,13 @@ class Segmenter(Model):
     @overload
     def segment(self, text: str, *, threshold: float | None = ...) -> list[str]: ...  # type: ignore[overload-overlap]
     @overload
-    def segment(self, text: Iterable[str], *, threshold: float | None = ...) -> list[list[str]]: ...
-    def segment(self, text: Any, *, threshold: float | None = None) -> Any:
+    def segment(
+        self, text: Iterable[str], *, threshold: float | None = ..., column: Any = ...
+    ) -> list[list[str]]: ...
+    def segment(self, text: Any, *, threshold: float | None = None, column: Any = ()) -> Any:
         """The segments of one utterance, or of each of many. One without a tree stays whole."""
         found, failures, style = [], 0, Segmenting(threshold=threshold)
-        for corpus in self.batches(text):
+        for corpus in self.batches(text, column):
             segmentation, failed = self.cut(corpus, style.threshold)
             found += [line.split() for line in segmentation]
             failures += len(failed)
@@ -163,26 +164,13 @@ class Segmenter(Model):
 
     def read(self, source: Source, reading: Reading | None = None) -> Iterator[Corpus]:
         """New text in batches, cut into units as the training corpus was."""
-        trained, reading = self.run.reading, reading or Reading()
-        if reading.units and reading.kind != trained.kind:
-            raise GramletError(f"the units of this model are {trained.units}, not {reading.units}")
-        reading = replace(
-            reading,
-            boundary=reading.boundary or trained.boundary,
-            ignore=reading.ignore or trained.ignore,
-        )
-        accept = {trained.format: trained.format}
-        opened = open_source(source, reading, units=trained.units, accept=accept, streaming=True)
+        opened = open_like(source, self.run.reading, reading)
         for rows in opened.row_batches():
             yield encode(opened.name, rows, self.run.corpus.cutting)
 
-    def batches(self, text: str | Iterable[str]) -> Iterator[Corpus]:
-        """Strings are utterances, whatever they look like: plain, or tagged as in training."""
-        trained = self.run.reading
-        lines = enumerate([text] if isinstance(text, str) else text, 1)
-        for batch in batched(((number, one_line(line, number)) for number, line in lines), 20_000):
-            tagged = trained.format == "wordseg" and any(WORD_TAG in line for _, line in batch)
-            rows = READERS["wordseg" if tagged else "plain"]("the input", batch, trained)
+    def batches(self, text: Any, column: Any = ()) -> Iterator[Corpus]:
+        """A string, or each item of a list, series or data frame, is one utterance."""
+        for rows in utterances(text, self.run.reading, column):
             yield encode("the input", rows, self.run.corpus.cutting)
 
     def _cut_by(self, corpus: Corpus, shares: np.ndarray, threshold: float | None) -> Segmented:

@@ -1,6 +1,5 @@
 """What every learned model offers. Each kind of learner adds what is particular to it."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -243,7 +242,7 @@ class Model(ABC):
         if folds := self.record.get("folds"):
             for statistic in ("mean", "deviation"):
                 title = f"Held-out text: {statistic} over {self.options.folds} folds"
-                scores = {name: stored_score(each[statistic]) for name, each in folds.items()}
+                scores = {name: Score(**each[statistic]) for name, each in folds.items()}
                 grids.append(score_grid(title, scores))
         return grids
 
@@ -258,11 +257,6 @@ class Model(ABC):
 def spread(lines: np.ndarray, count: int) -> np.ndarray:
     """At most `count` of them, evenly spaced."""
     return lines[np.unique(np.linspace(0, len(lines) - 1, min(count, len(lines))).astype(int))]
-
-
-def stored_score(stored: Mapping[str, Any]) -> Score:
-    """JSON has null for what is not a number."""
-    return Score(**{name: math.nan if value is None else value for name, value in stored.items()})
 
 
 def _if_any(**entries: Any) -> dict[str, Any]:

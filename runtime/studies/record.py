@@ -140,7 +140,7 @@ def _flat(scores: Mapping[str, Mapping[str, float]] | None) -> dict[str, float]:
         f"{name}_{part}": value
         for name, score in (scores or {}).items()
         for part, value in score.items()
-        if value is not None
+        if value is not None and part != "lines"
     }
 
 

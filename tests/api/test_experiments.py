@@ -169,7 +169,7 @@ def test_the_ccg_plan_gives_the_papers_tables():
     lexicons, recognition, _, matches = (table.rows["syllables",] for table in result.tables())
     assert [cell.mean for cell in lexicons] == [
         len(model.lexicon),
-        *vars(model.scores["lexicon"]).values(),
+        *model.scores["lexicon"].as_json().values(),
     ]
     assert recognition[3].mean == model.record["folds"]["recognition"]["deviation"]["recall"]
     assert matches[1].mean == model.record["matches"]["stems"]["exact"]

@@ -62,7 +62,12 @@ class AdaptorLearner(Learner[_State]):
     def read(cls, grammar: Grammar, source: Any, options: Options) -> tuple[Corpus, Reading]:
         if options.init == "belief":
             raise GramletError("--init is batch or incremental for an adaptor grammar")
-        opened = open_source(source, Reading.among(vars(options)), units=grammar.units)
+        opened = open_source(
+            source,
+            Reading.among(vars(options)),
+            units=grammar.units,
+            of_words=grammar.start == "Word",
+        )
         return corpus_of(opened, grammar, options.gold), opened.reading
 
     @classmethod

@@ -36,7 +36,9 @@ class Comparison:
         return self.total.score
 
     def as_json(self) -> dict[str, dict[str, float]]:
-        return {name: {**vars(part.score), **vars(part)} for name, part in self._parts().items()}
+        return {
+            name: {**part.score.as_json(), **vars(part)} for name, part in self._parts().items()
+        }
 
     def __str__(self) -> str:
         parts = self._parts()

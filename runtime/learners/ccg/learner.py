@@ -27,7 +27,7 @@ from gramlet.runtime.runs.options import Options
 
 
 class LexiconLearner(Learner[State]):
-    defaults: ClassVar[dict[str, Any]] = {"learner": None, "units": "characters"}
+    defaults: ClassVar[dict[str, Any]] = {"learner": None, "column": None, "units": "characters"}
 
     @classmethod
     def read(cls, grammar: Inventory, source: Any, options: Options) -> tuple[Corpus, Reading]:

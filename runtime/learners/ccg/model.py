@@ -26,7 +26,7 @@ from gramlet.runtime.learners.ccg.task import Findings
 from gramlet.runtime.messages import counted, printable
 from gramlet.runtime.runs.folder import Run
 from gramlet.runtime.runs.learner import Note, Printer
-from gramlet.runtime.runs.model import Exhibit, Model, Scores, spread, stored_score
+from gramlet.runtime.runs.model import Exhibit, Model, Scores, spread
 from gramlet.runtime.runs.options import Segmenting
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class LexiconModel(WordGrammar, Model):
         """lexicon, word, and those of any segmentation. None without gold morphemes."""
         if self.run.decided is not None:
             stored = self.record.get("scores", {})
-            return {name: stored_score(score) for name, score in stored.items()} or None
+            return {name: Score(**score) for name, score in stored.items()} or None
         matches = {"lexicon": self._matches.score} if self._matches else {}
         return matches | self.scores_of(self.cut_text.starts) or None
 
@@ -76,7 +76,7 @@ class LexiconModel(WordGrammar, Model):
         found, gold = self.scorer.beside_reference(starts), self.scorer.reference
         wrong = np.logical_or.reduceat(found.starts != gold.starts, gold.offsets[:-1])
         right = 1 - float(wrong.mean())
-        return {"word": Score.of(right, right), **super().scores_of(starts)}
+        return {"word": Score.of(right, right, len(gold)), **super().scores_of(starts)}
 
     def decide(self) -> np.ndarray:
         return self._learner.starts_of(self._findings.parses)
@@ -162,6 +162,8 @@ class LexiconModel(WordGrammar, Model):
     def _drawings(self) -> list[dict[str, str]]:
         corpus, found = self.run.corpus, []
         distinct = {" ".join(morphs): line for line, morphs in enumerate(self.segmentation)}
+        for word in self.unparsed:
+            distinct.pop(word["word"], None)
         lines = [line for word, line in distinct.items() if word.count(" ") == 2]
         lines = lines if len(lines) >= _DERIVATIONS else list(distinct.values())
         for line in spread(np.array(sorted(lines)), _DERIVATIONS).tolist():
