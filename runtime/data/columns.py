@@ -197,16 +197,20 @@ def _single(name: str, sample: Sequence[str], wanted: list[str], purpose: Purpos
 
 
 def _text_column(sheet: Sheet, reading: Reading) -> int:
-    places = [
-        place
-        for place in range(sheet.width)
-        if place not in sheet.numeric
-        and sum(map(bool, sheet.column(place))) >= len(sheet.sample) / 2
+    """The one that the header names so, or else the only one that has words."""
+    names = [*sheet.header, *[""] * sheet.width]
+    places = [place for place in range(sheet.width) if place not in sheet.numeric]
+    choices = [
+        [place for place in places if names[place] in _WORDS | _UTTERANCES],
+        [place for place in places if names[place] in _ENTRIES],
+        [
+            place
+            for place in places
+            if names[place] not in _OTHERS
+            and sum(map(bool, sheet.column(place))) >= len(sheet.sample) / 2
+        ],
     ]
-    for names in (_WORDS | _UTTERANCES, _ENTRIES) if sheet.header else ():
-        if named := [place for place in places if sheet.header[place] in names]:
-            places = named
-            break
+    places = next(filter(None, choices), [])
     is_numbered_text = isinstance(sheet.dialect, Numbered) and any(
         Table(sheet, place).has_phrases for place in places
     )

@@ -96,7 +96,7 @@ class Objects:
 
     def rows(self, name: str, lines: Lines) -> Iterator[Cells]:
         for number, line in lines:
-            found = object_of(line) if line.strip() else {}
+            found = object_of(line.rstrip(", ")) if line.strip() else {}
             if found is None:
                 raise GramletError(f"{name}:{number}: this line is not a JSON object")
             yield number, [cell_of(found.get(key)) for key in self.keys]
@@ -126,11 +126,10 @@ def is_missing(value: Any) -> bool:
 
 def dialects_of(lines: Sequence[str]) -> Iterator[list[Dialect]]:
     """For each separator that these filled lines have, the likeliest first: its dialects."""
-    if sum(line.lstrip().startswith('{"') for line in lines) > len(lines) / 2:
-        objects = [found for line in lines if (found := object_of(line)) is not None]
-        if len(objects) > len(lines) / 2:
-            yield [Objects(tuple(dict.fromkeys(chain.from_iterable(objects))))]
-            return
+    if sum(bool(re.match(r'\s*\{\s*"[^"]*"\s*:', line)) for line in lines) > len(lines) / 2:
+        objects = (object_of(line.rstrip(", ")) or () for line in lines)
+        yield [Objects(tuple(dict.fromkeys(chain.from_iterable(objects))))]
+        return
     if any("\t" in line.strip() for line in lines):
         quoted = [any(map(_QUOTED.fullmatch, line.strip().split("\t"))) for line in lines]
         all_quoted = sum(quoted) > len(lines) / 2 or lines[0].count('"\t"') > 0

@@ -284,4 +284,4 @@ def _names(cells: Sequence[str]) -> tuple[str, ...]:
 
 def _is_comment(line: str) -> bool:
     """`#` is also a letter, so a row may begin with it."""
-    return line.startswith(("# ", '"# ', "##")) and "\t" not in line.strip()
+    return line.startswith(("# ", '"# ', "##", "```")) and "\t" not in line.strip()
