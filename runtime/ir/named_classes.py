@@ -1,7 +1,8 @@
 """The classes of units that have names, such as `ipa.vowels` and `script.Han`."""
 
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable
 from functools import cache
 
 import regex
@@ -72,3 +73,35 @@ def membership(name: str) -> Callable[[str], object] | None:
         except regex.error:
             return None
     return _TESTS.get(name)
+
+
+class StandIns:
+    """For each way of belonging to some named classes, a character that is not `taken`.
+
+    A model adds these to its classes, and reads a unit that it never saw as the one like it.
+    """
+
+    def __init__(self, names: tuple[str, ...], taken: Container[str]) -> None:
+        self._names = names
+        alike = _characters_by_classes(names).items() if names else ()
+        spare = {
+            key: next((c for c in characters if c not in taken), "") for key, characters in alike
+        }
+        self._spare = {key: character for key, character in spare.items() if character and any(key)}
+        self.units = list(self._spare.values())
+
+    def of(self, unit: str) -> str | None:
+        return self._spare.get(_classes_of(unit, self._names))
+
+
+def _classes_of(unit: str, names: tuple[str, ...]) -> tuple[bool, ...]:
+    return tuple([bool(test and test(unit)) for test in map(membership, names)])
+
+
+@cache
+def _characters_by_classes(names: tuple[str, ...]) -> dict[tuple[bool, ...], list[str]]:
+    """Unicode's first plane has a character of nearly every kind."""
+    found = defaultdict(list)
+    for character in filter(str.isprintable, map(chr, range(0x21, 0x10000))):
+        found[_classes_of(character, names)].append(character)
+    return found

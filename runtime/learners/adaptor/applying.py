@@ -16,6 +16,8 @@ from gramlet.runtime.ir.binding import bind, extend
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.grammar import Grammar, NamedClass
 from gramlet.runtime.ir.grounding import class_operands, kind_of, own_alphabet, units_of
+from gramlet.runtime.ir.named_classes import StandIns
+from gramlet.runtime.ir.resolution import resolve
 from gramlet.runtime.ir.state import ChainState
 from gramlet.runtime.ir.tables import Tables, Utterances
 from gramlet.runtime.ir.tree import CLOSE, OPEN, GrowingTree, Tree
@@ -24,8 +26,9 @@ from gramlet.runtime.learners.adaptor.coverage import Reasons
 from gramlet.runtime.learners.adaptor.generation import Generator
 from gramlet.runtime.learners.segmenter import lines_with_others
 
-# Stands for every unit that neither the corpus nor the grammar names. No text can spell it.
-_UNSEEN = "<unseen unit>"
+# Stands for every unit that neither the corpus nor the grammar names. No text can spell it, and no
+# named class holds it.
+_UNSEEN = "<? ?>"
 
 
 class Parse(NamedTuple):
@@ -47,6 +50,7 @@ class Applier:
     def for_parsing(cls, grammar: Grammar, corpus: Corpus) -> Self:
         """A class holds the units that it lists. An open `any` also holds those of `corpus`."""
         kind = corpus.cutting.kind
+        grammar = resolve(grammar.members[0], corpus.alphabet, corpus.units, corpus.offsets)
         alphabet = list(dict.fromkeys([*corpus.alphabet, *class_units(grammar, kind)]))
         return cls(grammar, bind(grammar, alphabet, kind), kind, frozenset(corpus.alphabet))
 
@@ -138,20 +142,27 @@ class Applier:
 
     @cached_property
     def _widened(self) -> "_Reader":
-        units = [*class_units(self.grammar, self.kind), _UNSEEN]
-        return _Reader(extend(self.tables, self.grammar, units, self.kind), self.state)
+        listed = class_units(self.grammar, self.kind)
+        operands = class_operands(self.grammar)
+        names = tuple(part.text for part in operands if isinstance(part, NamedClass))
+        stand_ins = StandIns(names, {*self.tables.units, *listed})
+        units = [*listed, *stand_ins.units, _UNSEEN]
+        return _Reader(extend(self.tables, self.grammar, units, self.kind), self.state, stand_ins)
 
 
 class _Reader:
     """A parser, and the numbers by which it knows units."""
 
-    def __init__(self, tables: Tables, state: ChainState | None) -> None:
+    def __init__(
+        self, tables: Tables, state: ChainState | None, stand_ins: StandIns | None = None
+    ) -> None:
+        self._stand_ins = stand_ins or StandIns((), ())
         self.parser = Parser(tables, state)
         self._numbers = {unit: number for number, unit in enumerate(tables.units)}
 
     def numbered(self, units: Sequence[str]) -> np.ndarray:
-        unseen = self._numbers.get(_UNSEEN, 0)
-        return np.array([self._numbers.get(unit, unseen) for unit in units], np.int32)
+        known = (u if u in self._numbers else self._stand_ins.of(u) or _UNSEEN for u in units)
+        return np.array([self._numbers.get(unit, 0) for unit in known], np.int32)
 
 
 def _at_end(corpus: Corpus, lines: np.ndarray) -> np.ndarray:

@@ -1,10 +1,12 @@
 """The sampler over the analyses that an adaptor grammar gives a corpus."""
 
+import math
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import cycle
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -19,7 +21,7 @@ from gramlet.runtime.ir import storage
 from gramlet.runtime.ir.binding import bind
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.grammar import Grammar, PitmanYor
-from gramlet.runtime.ir.resolution import resolve
+from gramlet.runtime.ir.resolution import check_suited, resolve, unmatched_settings
 from gramlet.runtime.ir.tables import Tables
 from gramlet.runtime.ir.validation import require
 from gramlet.runtime.learners.adaptor.coverage import Reasons, derivable_lines
@@ -33,6 +35,7 @@ from gramlet.runtime.learners.chains import (
     state_from,
     sweep_of,
 )
+from gramlet.runtime.messages import counted, printable
 from gramlet.runtime.runs.archives import Arrays
 from gramlet.runtime.runs.folder import Run
 from gramlet.runtime.runs.learner import Health, Learner, Printer, Stop
@@ -40,6 +43,7 @@ from gramlet.runtime.runs.options import Options
 from gramlet.runtime.schema import options_of
 
 SWEEPS = 1000
+_MOST_SHOWN = 60  # of the units that were found for a class
 
 
 class _State(NamedTuple):
@@ -74,22 +78,46 @@ class AdaptorLearner(Learner[_State]):
     def settle(cls, grammar: Grammar, corpus: Corpus, options: Options) -> Options:
         if options.given().keys().isdisjoint({"sweeps", "burn_in", "thin", "anneal_sweeps"}):
             options = replace(options, sweeps=default_sweeps(len(corpus.units)))
-        return super().settle(grammar, corpus, options)
+        seats = len(grammar.members)
+        chains = math.ceil(cls.defaults["chains"] / seats) * seats  # an equal say for each
+        stated = {"chains": chains, "threshold": grammar.threshold}
+        return super().settle(grammar, corpus, Options.of(stated | options.given()))
 
     def prepared(self) -> Self:
         corpus, options = self.corpus, self.options
-        grammar = resolve(self.grammar, corpus.alphabet, corpus.units, corpus.offsets)
-        grammar = grammar.with_members(
-            _with_segments(_with_parameters(member, options), options.segment)
-            for member in grammar.members
-        )
+        grammar = _fitted(_seated(self.grammar, self.schedule.chains), corpus)
+        members = [_with_parameters(member, options) for member in grammar.members]
+        grammar = grammar.with_members(_with_segments(members, options.segment))
         learner = replace(self, grammar=grammar, parts={})
         for number, member in enumerate(learner.members):
-            tables = bind(member, self.corpus.alphabet, self.corpus.cutting.kind)
-            lines = _lines_for(member, tables, self.corpus, skip=self.options.skip_unparsable)
+            tables = bind(member, corpus.alphabet, corpus.cutting.kind)
+            lines = _lines_for(member, tables, corpus, skip=options.skip_unparsable)
             learner.lines = np.intersect1d(learner.lines, lines, assume_unique=True)
             learner.parts[_tables_file(number)] = storage.tables_to_arrays(tables)
+        if not len(learner.lines):
+            raise GramletError("there is no line that all members of the committee derive")
         return learner
+
+    def remarks(self) -> list[str]:
+        found = [
+            f"{name.removeprefix('corpus.').capitalize()} found in the corpus: "
+            + printable(" ".join(units[:_MOST_SHOWN]) + " ..." * (len(units) > _MOST_SHOWN))
+            for name, units in self.grammar.found.items()
+            if units and name != "corpus.stress"  # those are among the signs
+        ]
+        if self.grammar.committee:
+            seats = (
+                f"{self.member_of(chains[0])[0].label} ({counted(len(chains), 'chain')})"
+                for chains in self.peers()
+            )
+            found.append(f"Committee: {printable(', '.join(seats))}")
+        return found
+
+    def peers(self) -> list[list[int]]:
+        groups: dict[str, list[int]] = {}
+        for chain, member in zip(range(1, self.schedule.chains + 1), cycle(self.members)):
+            groups.setdefault(member.label, []).append(chain)
+        return list(groups.values())
 
     @property
     def members(self) -> Sequence[Grammar]:
@@ -170,6 +198,26 @@ def _tables_file(member: int) -> str:
     return f"tables-{member + 1}.npz" if member else "tables.npz"
 
 
+def _seated(grammar: Grammar, chains: int) -> Grammar:
+    """Without the members for which there is no chain."""
+    if chains % (seats := len(grammar.members)):
+        loss = "not all will vote" if chains < seats else "they vote unequally"
+        warnings.warn(
+            f"the committee has {seats} members and {counted(chains, 'chain')}, so {loss}; "
+            f"make --chains a multiple of {seats}",
+            stacklevel=2,
+        )
+    return grammar.with_members(grammar.members[:chains])
+
+
+def _fitted(grammar: Grammar, corpus: Corpus) -> Grammar:
+    """With the corpus's own vowels and signs, once it is known to suit the corpus."""
+    check_suited(grammar, corpus.name, corpus.alphabet, corpus.units)
+    for warning in unmatched_settings(grammar, corpus.alphabet, corpus.units, corpus.cutting.kind):
+        warnings.warn(warning, stacklevel=2)
+    return resolve(grammar, corpus.alphabet, corpus.units, corpus.offsets)
+
+
 def _with_parameters(grammar: Grammar, options: Options) -> Grammar:
     """Fix the parameters that are given, for every adaptor."""
     adaptors = {
@@ -182,9 +230,10 @@ def _with_parameters(grammar: Grammar, options: Options) -> Grammar:
     return replace(grammar, adaptors=adaptors)
 
 
-def _with_segments(grammar: Grammar, patterns: Sequence[str]) -> Grammar:
-    """Cut at the symbols that match `patterns`, else at the grammar's own, else at Word."""
-    names = [name for name in grammar.symbols() if name not in grammar.hidden]
+def _with_segments(members: list[Grammar], patterns: Sequence[str]) -> Iterator[Grammar]:
+    """Cut at the symbols that match `patterns`, else at each grammar's own, else at Word."""
+    symbols = (name for member in members for name in member.symbols() if name not in member.hidden)
+    names = list(dict.fromkeys(symbols))
     choices = f"the symbols are {', '.join(names[:30])}{', ...' * (len(names) > 30)}"
     chosen: list[str] = []
     for listed in patterns:
@@ -193,12 +242,15 @@ def _with_segments(grammar: Grammar, patterns: Sequence[str]) -> Grammar:
             if not matches:
                 raise GramletError(f"--segment {pattern} matches no symbol; {choices}")
             chosen += matches
-    if not chosen and not grammar.segments and ("Word" not in names or grammar.start == "Word"):
-        raise GramletError(
-            "the grammar does not say where to cut: name symbols with --segment, "
-            f"or add a `segment` line; {choices}"
-        )
-    return replace(grammar, segments=tuple(dict.fromkeys(chosen)) or grammar.segments or ("Word",))
+    for member in members:
+        wanted = chosen or member.segments or ["Word"] * (member.start != "Word")
+        own = set(member.symbols())
+        if not (segments := tuple(name for name in dict.fromkeys(wanted) if name in own)):
+            raise GramletError(
+                f"{member.label or 'the grammar'} does not say where to cut: name symbols with "
+                f"--segment, or add a `segment` line; {choices}"
+            )
+        yield replace(member, segments=segments)
 
 
 def _lines_for(grammar: Grammar, tables: Tables, corpus: Corpus, *, skip: bool) -> np.ndarray:

@@ -24,6 +24,7 @@ from gramlet.runtime.learners.segmenter import Segmenter
 from gramlet.runtime.runs.driver import available_cores
 from gramlet.runtime.runs.learner import Printer
 from gramlet.runtime.runs.model import Exhibit, spread
+from gramlet.runtime.runs.step import Checkpoint
 
 if TYPE_CHECKING:
     from gramlet.runtime.learners.adaptor.learner import AdaptorLearner
@@ -78,6 +79,23 @@ class AdaptorModel(Segmenter):
     def best(self) -> Applier:
         return self._appliers[0]
 
+    @cached_property
+    def ranked(self) -> list[tuple[int, Checkpoint]]:
+        """Each member's best chain comes before any second best, so that a few speak for all."""
+        chains = sorted(self.run.checkpoints.items(), key=lambda pair: -pair[1].log_probability)
+        places = {
+            chain: place
+            for peers in self.run.learner.peers()
+            for place, chain in enumerate(chain for chain, _ in chains if chain in peers)
+        }
+        return sorted(chains, key=lambda pair: places[pair[0]])[: self.consulted]
+
+    def facts(self) -> dict[str, Any]:
+        facts = super().facts()
+        for chain in facts["chains"] if self.grammar.committee else ():
+            chain["member"] = self._learner.member_of(chain["chain"])[0].label
+        return facts | ({"found": self.grammar.found} if self.grammar.found else {})
+
     def vote_on(self, corpus: Corpus, samples: int, seed: int) -> np.ndarray:
         return self._of_each(lambda chain: chain.shares(corpus, samples, seed), corpus).mean(0)
 
@@ -105,6 +123,7 @@ class AdaptorModel(Segmenter):
             ["form", "count"],
             {name: groups[name] for name in cut_first},
             "How often each form stands in the last sample of the most probable chain.",
+            facts=self._learner.remarks(),
             drawings=self._drawings(),
         )
 
@@ -132,11 +151,15 @@ class AdaptorModel(Segmenter):
         with ThreadPoolExecutor(available_cores()) as threads:
             return np.array(list(threads.map(ask, self._appliers)))
 
+    @property
+    def _learner(self) -> "AdaptorLearner":
+        return cast("AdaptorLearner", self.run.learner)
+
     @cached_property
     def _appliers(self) -> list[Applier]:
-        learner, found = cast("AdaptorLearner", self.run.learner), []
+        found = []
         for chain, checkpoint in self.ranked:
-            grammar, problem = learner.member_of(chain)
+            grammar, problem = self._learner.member_of(chain)
             state = state_from(checkpoint.state)
             found.append(Applier(grammar, problem.tables, self.units, self.known, state))
         return found
