@@ -181,7 +181,7 @@ class Planner:
         return rules
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=8)
 def planner_of(grammar: Tables) -> Planner:
     """Chains and parsers over the same grammar share their plans."""
     return Planner(grammar)
