@@ -9,7 +9,10 @@ from gramlet.runtime.files.atomic import replacing
 from gramlet.runtime.files.text import Location
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.messages import file_exists, missing_extra
+from gramlet.runtime.runs.inputs import is_input
 from gramlet.runtime.studies import record
+
+_PARTS = (*results.ENTRIES, *record.OUTPUTS, record.RUNS)
 
 
 def report(folder: Location, output: Location | None = None, *, overwrite: bool = False) -> Path:
@@ -21,6 +24,10 @@ def report(folder: Location, output: Location | None = None, *, overwrite: bool 
     path = Path(output) if output is not None else folder / "report.html"
     if path.is_dir():
         raise GramletError(f"{path} is a folder; name a file, such as {path / 'report.html'}")
+    if any(path.resolve().is_relative_to(folder.resolve() / name) for name in _PARTS) or is_input(
+        path, folder
+    ):
+        raise GramletError(f"{path} is a file of the run; choose another name")
     if path.is_file() and path.stat().st_size and not (overwrite or results.is_report(path)):
         raise file_exists(path)
     text = report_html(folder)
@@ -30,7 +37,7 @@ def report(folder: Location, output: Location | None = None, *, overwrite: bool 
 
 
 def report_html(folder: Location) -> str:
-    if missing := [name for name in ("jinja2", "matplotlib") if not find_spec(name)]:
+    if missing := [name for name in ("jinja2", "matplotlib", "arviz_stats") if not find_spec(name)]:
         raise missing_extra(f"reports need {' and '.join(missing)}", "report")
     from gramlet.runtime.studies.reports.page import render
 

@@ -1,12 +1,14 @@
 """Draws a tree as SVG."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from html import escape
+from itertools import groupby
 
 from rich.cells import cell_len
 
-from gramlet.runtime.ir.tree import CLOSE, OPEN, UNIT, Tree
+from gramlet.runtime.ir.tree import CLOSE, OPEN, UNIT, GrowingTree, Tree
 
 _LETTER = 8  # pixels that a character takes, at most
 _GAP = 8
@@ -24,7 +26,10 @@ class _Node:
 
 def draw_tree(tree: Tree) -> str:
     """Symbols hang from the root, and the units stand in one row at the bottom."""
-    nodes, width = _lay_out(tree)
+    backwards = _is_right_to_left(tree)
+    nodes, width = _lay_out(_in_words(tree) if backwards else tree)
+    for node in nodes if backwards else ():
+        node.x = width - node.x
     bottom = max(node.depth for node in nodes)
 
     def y(node: _Node) -> int:
@@ -43,6 +48,23 @@ def draw_tree(tree: Tree) -> str:
         'text-anchor="middle" fill="#222" style="background:#fff">'
         f'<path d="{"".join(lines)}" stroke="#999" fill="none"/>{"".join(labels)}</svg>'
     )
+
+
+def _is_right_to_left(tree: Tree) -> bool:
+    directions = map(unicodedata.bidirectional, "".join(tree.units()))
+    return next((each for each in directions if each in ("L", "R", "AL")), "L") != "L"
+
+
+def _in_words(tree: Tree) -> Tree:
+    """With neighbouring units as one, since Arabic letters take their shapes from each other."""
+    growing = GrowingTree()
+    for is_unit, events in groupby(tree.events(), lambda event: event[0] == UNIT):
+        if is_unit:
+            growing.children.append("".join(text for _, text in events))
+            continue
+        for kind, text in events:
+            growing.open() if kind == OPEN else growing.close(text)
+    return growing.tree()
 
 
 def _lay_out(tree: Tree) -> tuple[list[_Node], float]:

@@ -6,6 +6,7 @@ task gives the same sweeps there.
 
 import json
 import os
+import re
 import time
 import warnings
 from collections.abc import Callable, Iterator
@@ -35,18 +36,23 @@ def connected(address: str | None, executor: Executor | None = None) -> Iterator
         return
     if executor is not None:
         raise GramletError("give a scheduler or an executor, not both")
-    with _client(address) as client, warnings.catch_warnings():
+    with warnings.catch_warnings(record=True, action="always") as greeting:
+        client = _client(address)
+    # Dask compares versions as it connects. A mismatch may do no harm, or may break the line.
+    mismatch = any(re.search(r"\| (dask|distributed) ", str(each.message)) for each in greeting)
+    with client, warnings.catch_warnings():
         warnings.filterwarnings(
             "ignore", "Sending large graph"
         )  # scattered data dies with its worker
-        cluster = Cluster(client, address)
+        cluster = Cluster(client, address, mismatch)
         if not cluster.threads():
             warnings.warn(f"the scheduler {address} has no workers yet; waiting", stacklevel=3)
         yield cluster
 
 
 class Cluster(Executor):
-    def __init__(self, client: Any, address: str) -> None:
+    def __init__(self, client: Any, address: str, other_dask: bool = False) -> None:
+        self._other_dask = other_dask
         self._client, self._address, self._version = client, address, version("gramlet")
         self._tasks: dict[Future[Any], Any] = {}  # Dask forgets a task that nothing refers to
         self._abandoned = False
@@ -95,7 +101,10 @@ class Cluster(Executor):
 
         if isinstance(failure, GramletError):
             return failure
-        if isinstance(failure, KilledWorker):
+        if self._other_dask:
+            here = version("distributed")
+            cause = f"the cluster has another version of Dask than {here}, here; install the same"
+        elif isinstance(failure, KilledWorker):
             cause = "several workers died on the same chain, perhaps for lack of memory"
         elif self._client.status != "running" or "Cancelled" in type(failure).__name__:
             cause = "the connection was lost"

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import shutil
+import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
@@ -61,6 +62,7 @@ class Run:
     record: dict[str, Any] = field(default_factory=dict)  # all of run.json, as last seen
     decided: np.ndarray | None = None  # the `starts` of the output, once the run has ended
     temporary: TemporaryFolder | None = None
+    modes: dict[Path, int] = field(default_factory=dict)  # of the files of the run that it replaced
 
     @classmethod
     def open(cls, path: Path, find: Callable[[str], type[Learner]]) -> Self:
@@ -145,6 +147,8 @@ class Run:
         trace = self.trace_format.rows(stretch.sweeps)
         if self.is_stored:
             self.chains.record(chain, stretch, trace)
+            if self.modes:
+                self._restore_modes(self.path, "model")
         else:
             self.create(lambda chains: chains.record(chain, stretch, trace))
 
@@ -153,6 +157,10 @@ class Run:
         parts = {"corpus.npz": archives.corpus_arrays(self.corpus, self.lines), **self.parts}
         if self.grammar is not None:
             parts["grammar.npz"] = storage.grammar_to_arrays(self.grammar)
+        earlier = (*self.path.glob("*"), *self.path.glob("model/*"))
+        self.modes = {
+            path.relative_to(self.path): path.stat().st_mode for path in earlier if path.is_file()
+        }
         with _replacing_run(self.path, keep_results=bool(self.record)) as staging:
             (model := staging / "model").mkdir()
             for name, arrays in parts.items():
@@ -175,6 +183,7 @@ class Run:
         unedited = [name for name in earlier if not edits.is_edited(self.path, name, earlier)]
         with results.staged(self.path, unedited) as staging:
             yield staging
+            self._restore_modes(staging, ".")
             self.manifest = msgspec.structs.replace(
                 self.manifest,
                 status=status,
@@ -215,6 +224,12 @@ class Run:
             now = _read(staging)[0]
             if any(now.get(key) != self.record.get(key) for key in ("identity", "settings")):
                 raise GramletError(f"another run has changed {self.path} since this model was read")
+
+    def _restore_modes(self, root: Path, folder: str) -> None:
+        """A file that the user had made private stays so, although it was gone for a while."""
+        for path in (root / folder).iterdir():
+            if mode := self.modes.get(path.relative_to(root)):
+                path.chmod(stat.S_IMODE(mode))
 
     def _identity(self, files: dict[str, str]) -> str:
         deciding = {name: str(value) for name, value in self.options.given().items()}

@@ -1,6 +1,7 @@
 """The files that a run reads: run.json describes them, and nothing may be written over them."""
 
 import hashlib
+import json
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -79,6 +80,14 @@ def check_outputs(
         raise GramletError(f"--samples {samples}: there is no folder {Path(samples).parent}")
     if path.is_file() and path.stat().st_size and not running.overwrite:
         raise file_exists(samples)
+
+
+def is_input(path: Path, folder: Path) -> bool:
+    """Whether the run in `folder` says that it read this file."""
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        earlier = json.loads((folder / results.MANIFEST).read_bytes())["inputs"]
+        return _was_input(path.resolve(), earlier.values())
+    return False
 
 
 def _was_input(path: Path, earlier: Iterable[Description]) -> bool:

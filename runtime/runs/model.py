@@ -42,7 +42,9 @@ class Exhibit:
     headlines: Sequence[str] = ("token", "boundary", "type")  # the scores that matter most
     facts: Sequence[str] = ()
     drawings_title: str = "Trees"
-    drawings: Sequence[Mapping[str, str]] = ()  # each has a caption, and markup: brief, maybe full
+    drawings: Sequence[
+        Mapping[str, str]
+    ] = ()  # each has a line, its text, and markup: brief, maybe full
     grids: Sequence[Grid] = field(default_factory=list)
 
 
@@ -217,7 +219,9 @@ class Model(ABC):
             for number, chain in self.run.checkpoints.items()
             if self.options.sweeps
         ]
-        return {"kept_samples": self.kept_samples, **_if_any(scores=self.scores), "chains": chains}
+        peers = self.run.learner.peers()
+        some = _if_any(scores=self.scores, peers=peers[1:] and peers)
+        return {"kept_samples": self.kept_samples, **some, "chains": chains}
 
     def write_results(self, folder: Path) -> None:
         """The files that users read."""

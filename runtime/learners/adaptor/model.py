@@ -30,8 +30,8 @@ if TYPE_CHECKING:
     from gramlet.runtime.learners.adaptor.learner import AdaptorLearner
 
 _WORTH_THREADS = 2000  # units
-_TREES = 6
-_TREE_UNITS = (10, 22)  # long enough to have structure, and short enough to fit a page
+_TREES = 60
+_PAGE_UNITS = 22  # so many fit side by side on a page
 _LONGEST_TREE = 300
 
 
@@ -130,19 +130,17 @@ class AdaptorModel(Segmenter):
     def _drawings(self) -> list[dict[str, Any]]:
         corpus, lines, grammar = self.run.corpus, self.run.lines, self.best.grammar
         lengths = np.diff(corpus.offsets)[lines]
-        misfit = np.abs(lengths - lengths.clip(*_TREE_UNITS))
+        # The corpus's longer lines have the most structure, but its very longest are untypical.
+        usual = np.minimum(np.quantile(lengths, [0.5, 0.9]), (_PAGE_UNITS / 2, _PAGE_UNITS))
+        misfit = np.abs(lengths - lengths.clip(*usual))
         fitting = (misfit <= np.sort(misfit)[:_TREES][-1]) & (lengths <= _LONGEST_TREE)
-        analyses = Analyses(self.best.tables, self.best.state)
-        return [
-            {
-                "caption": f"line {corpus.numbers[lines[node]]}",
-                "brief": (tree := analyses.tree(node))
-                .only({*grammar.adaptors, *grammar.segments})
-                .svg(),
-                "full": tree.svg(),
-            }
-            for node in spread(np.flatnonzero(fitting), _TREES).tolist()
-        ]
+        analyses, found = Analyses(self.best.tables, self.best.state), []
+        for node in spread(np.flatnonzero(fitting), _TREES).tolist():
+            tree = analyses.tree(node)
+            brief = tree.only({*grammar.adaptors, *grammar.segments})
+            line, text = corpus.numbers[lines[node]], self.best.written(tree)
+            found.append({"line": line, "text": text, "brief": brief.svg(), "full": tree.svg()})
+        return found
 
     def _of_each(self, ask: Callable[[Applier], np.ndarray], corpus: Corpus) -> np.ndarray:
         """A row for each chain."""

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
 _LISTED = 10  # words in a message; run.json has them all
 _TABULATED = 50  # in a report
-_DERIVATIONS, _READINGS = 6, 200
+_DERIVATIONS, _READINGS = 60, 200
 
 
 class LexiconModel(WordGrammar, Model):
@@ -168,8 +168,8 @@ class LexiconModel(WordGrammar, Model):
         lines = lines if len(lines) >= _DERIVATIONS else list(distinct.values())
         for line in spread(np.array(sorted(lines)), _DERIVATIONS).tolist():
             if derivation := self._derivation(line):
-                caption = f"line {corpus.numbers[line]}"
-                found.append({"caption": caption, "brief": derivation._repr_html_()})
+                place = {"line": str(corpus.numbers[line]), "text": derivation.form}
+                found.append({**place, "brief": derivation._repr_html_()})
         return found
 
     def _derivation(self, line: int) -> Derivation | None:

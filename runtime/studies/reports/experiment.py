@@ -2,7 +2,9 @@
 
 import json
 import math
-from collections import Counter
+import re
+from collections import Counter, defaultdict
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,18 +16,22 @@ from gramlet.runtime.messages import counted
 from gramlet.runtime.runs.archives import blaming
 from gramlet.runtime.runs.options import Options
 from gramlet.runtime.runs.schedule import Schedule
+from gramlet.runtime.schema import options_of
 from gramlet.runtime.studies.record import RUNS, Record, Trial, shown
 from gramlet.runtime.studies.reports import convergence, plots
-from gramlet.runtime.studies.reports.page import file_name
+from gramlet.runtime.studies.reports.page import short_names
 from gramlet.runtime.studies.reports.sampling import curve
 from gramlet.runtime.studies.reports.traces import Trace, read_trace
 from gramlet.runtime.studies.tabulation import Table, grouped, row_factors, tables_of
 
 MOST_DRAWN = 48  # settings with curves; the others have only a verdict
+_FILES = ("grammar", "corpus", *(name for name, each in options_of(Options).items() if each.file))
+_FOLDERS = re.compile(r"(?<![^\s`'\"@(])(?:[A-Za-z]:|~)?(?:[/\\][^\s/\\]+)+[/\\](?=\S)")
 _CURVES = ("log_probability", "token_f")
 
 
 def contents(record: Record) -> dict[str, Any]:
+    record = _without_paths(record)
     factors = row_factors(record)
     settings: list[dict[str, Any]] = []
     for labels, runs in grouped(record.runs, factors).items():
@@ -51,29 +57,49 @@ def contents(record: Record) -> dict[str, Any]:
     }
 
 
+def _without_paths(record: Record) -> Record:
+    """Pages get passed on, and need not tell where their author keeps files."""
+    paths = {
+        value
+        for run in record.runs
+        for name, value in run.options.items()
+        if isinstance(value, str) and (name in _FILES or value.startswith("@"))
+    }
+    names = short_names(paths)
+
+    def shortened(run: Trial) -> Trial:
+        options = {key: names.get(str(value), value) for key, value in run.options.items()}
+        return replace(run, options=options, error=_FOLDERS.sub("", run.error))
+
+    return replace(record, runs=list(map(shortened, record.runs)))
+
+
 def _setting(record: Record, runs: list[Trial], *, drawn: bool) -> dict[str, Any] | None:
     """Runs that differ only in their seeds sample one posterior, so their chains are compared."""
     pooled: Trace = {}
+    alike: dict[int, list[int]] = defaultdict(list)
     burn_in = 0
     for run in runs:
         folder = record.path / RUNS / run.folder
         if run.status != "finished" or not (folder / "trace.tsv").exists():
             continue
         with blaming(folder / results.MANIFEST):
-            stated = json.loads((folder / results.MANIFEST).read_bytes())["settings"]
-            burn_in = Schedule.of(
-                Options(**{key: stated[key] for key in ("sweeps", "burn_in")})
-            ).burn_in
+            stated = json.loads((folder / results.MANIFEST).read_bytes())
+            schedule = {key: stated["settings"][key] for key in ("sweeps", "burn_in")}
+            burn_in = Schedule.of(Options(**schedule)).burn_in
         with blaming(folder / "trace.tsv"):
             trace = read_trace(read_lines(folder / "trace.tsv"))
+        earlier = len(pooled.get("log_probability", ()))
         for name, chains in trace.items():
-            known = pooled.setdefault(name, {})
-            known |= dict(enumerate(chains.values(), len(known)))
+            pooled.setdefault(name, {}).update({earlier + n: each for n, each in chains.items()})
+        for group, members in enumerate(stated.get("peers", [trace.get("log_probability", ())])):
+            alike[group] += [earlier + chain for chain in members]
+    peers = list(alike.values())
     if "log_probability" not in pooled:
         return None
     return {
-        "verdict": convergence.verdict(pooled, burn_in),
-        "r_hat": max(convergence.r_hats(pooled, burn_in).values(), default=None),
+        "verdict": convergence.verdict(pooled, burn_in, peers, "give the plan more `sweeps`"),
+        "r_hat": max(convergence.r_hats(pooled, burn_in, peers).values(), default=None),
         "chains": counted(len(pooled["log_probability"]), "chain"),
         "curves": [curve(pooled, name, burn_in) for name in _CURVES if drawn and name in pooled],
     }
@@ -88,9 +114,13 @@ def _plot(record: Record, table: Table) -> plots.Plot | None:
         )
         for labels, cells in table.rows.items()
     }
-    places = [_place(runs, table.across) for runs in grouped(record.runs, [table.across]).values()]
-    numbers = [place for place in places if place is not None]
-    return plots.by_option("", table.across, numbers if numbers == places else table.columns, rows)
+    scored = np.flatnonzero(np.isfinite([pairs[:, 0] for pairs in rows.values()]).any(axis=0))
+    if not len(scored):
+        return None
+    columns = list(grouped(record.runs, [table.across]).values())
+    places = [_place(columns[column], table.across) for column in scored]
+    labels: Any = [table.columns[column] for column in scored] if None in places else places
+    return plots.by_option("", table.across, labels, {key: rows[key][scored] for key in rows})
 
 
 def _place(runs: list[Trial], option: str) -> float | None:
@@ -118,8 +148,4 @@ def _runs(record: Record) -> Grid:
 
 def _shared(record: Record) -> dict[str, str]:
     factors, options = record.factors(), record.runs[0].options
-    return {
-        name: file_name(value) if name in ("grammar", "corpus", "gold") else shown(value)
-        for name, value in options.items()
-        if name not in factors
-    }
+    return {name: shown(value) for name, value in options.items() if name not in factors}

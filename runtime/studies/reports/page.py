@@ -2,8 +2,10 @@
 
 import base64
 import hashlib
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
@@ -34,6 +36,19 @@ def file_name(name: object) -> str:
     return PureWindowsPath(str(name)).name  # it splits at both kinds of slash
 
 
+def short_names(paths: Collection[str]) -> dict[str, str]:
+    """Each file's name, with as many of its folders as tell it from the others."""
+    parts = {path: PureWindowsPath(path.removeprefix("@")).parts for path in paths}
+
+    def shortest(path: str) -> str:
+        own, others = parts[path], set(parts.values()) - {parts[path]}
+        sizes = (n for n in count(1) if all(other[-n:] != own[-n:] for other in others))
+        return "@" * path.startswith("@") + "/".join(own[-next(sizes) :])
+
+    # A grammar may be given as its text, and that is no path.
+    return {path: shortest(path) for path in paths if not re.search(r"->|\n|<", path)}
+
+
 def run_title(manifest: Mapping[str, Any]) -> str:
     inputs = manifest.get("inputs") or {}
     grammar, corpus = (inputs.get(kind, {}).get("name") for kind in ("grammar", "corpus"))
@@ -43,8 +58,7 @@ def run_title(manifest: Mapping[str, Any]) -> str:
 def provenance(manifest: Mapping[str, Any]) -> dict[str, str]:
     settings = {**manifest["settings"], **manifest.get("reading", {})}
     settings |= {f"set.{name}": value for name, value in (settings.pop("set", None) or {}).items()}
-    for name in "automatic", "keep_samples":
-        settings.pop(name, None)
+    settings.pop("automatic", None)
     facts = {name: text for name, value in settings.items() if (text := shown(value))}
     facts |= {name: f"@{file_name(text[1:])}" for name, text in facts.items() if text[0] == "@"}
     for kind, read in (manifest.get("inputs") or {}).items():

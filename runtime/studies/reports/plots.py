@@ -16,12 +16,13 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 from gramlet.runtime.studies.reports.traces import Series
 
 COLOURS = (
-    *("#0b6fb8", "#e08a00", "#13976b", "#c8452f", "#8a5fc0", "#4db3d9"),
-    *("#d36ba6", "#7a8a1e", "#8c5a3c", "#5b6673", "#1f2f7a", "#b5a642"),
+    *("#1f7fd0", "#e08a00", "#13976b", "#c8452f", "#8a5fc0", "#4db3d9"),
+    *("#d36ba6", "#7a8a1e", "#9c6a4c", "#7d8896", "#5a6fd8", "#b5a642"),
 )
 _POINTS = 400  # of a line
 _LINES = 100
 _SMALLEST = 1e-3  # on a logarithmic scale: a concentration may wander far below, to no effect
+_THEMED = {"#5b6673": "faint", "#e4e7eb": "rule", "#b9c0c9": "edge", "#f1f3f5": "shade"}  # in CSS
 _STYLE: Any = {
     "svg.fonttype": "none",
     "svg.hashsalt": "gramlet",  # the same run gives the same page
@@ -106,9 +107,16 @@ def by_option(
     with _drawing(plot := Plot(title), option, log_x=0 < xs.min() * 20 <= xs.max()) as axes:
         for number, (label, pairs) in enumerate(rows.items()):
             means, deviations = pairs[order].T
+            known = np.isfinite(means)  # a line passes over a run that failed
             style = "o" if is_text else "o-"
             axes.errorbar(
-                xs[order], means, deviations, fmt=style, color=colour(number), ms=3.5, capsize=2
+                xs[order][known],
+                means[known],
+                deviations[known],
+                fmt=style,
+                color=colour(number),
+                ms=3.5,
+                capsize=2,
             )
             plot.legend.append((label, colour(number)))
         if is_text:
@@ -150,5 +158,6 @@ def _inline(svg: str) -> str:
     svg = re.sub(r"<(metadata|style)\b.*?</\1>", "", svg[svg.index("<svg") :], flags=re.DOTALL)
     # A name that two plots shared would refer to the first, which may be folded away.
     svg = re.sub(r'(?<=["#])[pm][0-9a-f]{10}(?=[")])', rf"\g<0>{zlib.crc32(svg.encode()):x}", svg)
+    svg = re.sub("|".join(_THEMED), lambda found: f"var(--{_THEMED[found[0]]})", svg)
     svg = re.sub(r'<g id="\w+"', "<g", svg)
     return re.sub(r' d="[^"]*"', lambda path: re.sub(r"(\.\d)\d+\s*", r"\1 ", path[0]), svg)

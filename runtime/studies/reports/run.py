@@ -1,9 +1,11 @@
 """The contents of the page about a run, whatever its learner."""
 
+import shlex
 from typing import Any
 
 import numpy as np
 
+from gramlet.runtime.data.scores import Gold
 from gramlet.runtime.data.segmentation import gather
 from gramlet.runtime.messages import counted
 from gramlet.runtime.runs.archives import blaming
@@ -21,15 +23,18 @@ def contents(model: Model) -> dict[str, Any]:
     if model.options.sweeps:
         made = f"{counted(schedule.chains, 'chain')} of {counted(min(model.sweeps), 'sweep')}"
         facts += [made, model.basis()]
+    gold = _nearest_gold(model)
+    if gold and len(gold.lines) < len(model.run.corpus.filled()):
+        facts.append(f"the scores cover {counted(len(gold.lines), exhibit.unit)} with gold")
     return {
         "title": run_title(model.record),
         "facts": facts,
         "finished": model.finished,
         "exhibit": exhibit,
         **_learning(model),
-        **_scores(model, exhibit),
+        **_scores(model, exhibit, gold),
         **_lexicons(model, exhibit),
-        "utterances": _utterances(model),
+        "utterances": _utterances(model, gold),
         "provenance": provenance(model.record),
     }
 
@@ -38,7 +43,10 @@ def _learning(model: Model) -> dict[str, Any]:
     with blaming(model.path / "trace.tsv"):
         trace = read_trace(model.trace_lines())
     if model.options.sweeps:
-        return sampling_parts(trace, model.run.schedule.burn_in)
+        schedule, folder = model.run.schedule, shlex.quote(model.path.resolve().name)
+        more = f" --sweeps {max(2 * schedule.sweeps, 40)}" * model.finished
+        longer = f"run `gramlet resume {folder}{more}`"
+        return sampling_parts(trace, schedule.burn_in, model.run.learner.peers(), longer)
     curves = [
         plots.by_sweep(title_of(name), [list(series.values())], 0, x="pass")
         for name, series in trace.items()
@@ -46,13 +54,16 @@ def _learning(model: Model) -> dict[str, Any]:
     return {"curves": curves}
 
 
-def _scores(model: Model, exhibit: Exhibit) -> dict[str, Any]:
+def _scores(model: Model, exhibit: Exhibit, gold: Gold | None) -> dict[str, Any]:
     parts: dict[str, Any] = {"scores": model.score_grids()}
-    if model.scorer and model.scores:
-        predicted = model.scorer.beside_reference(model.cut_text.starts)
-        shown = (name for name in exhibit.headlines if name in model.scores)
+    if gold and model.scores:
+        predicted = model.cut_text.take(gold.lines)
+        of_words = model.options.format in ("morphs", "wordlist")
+        of_words |= len(gold.lines) < len(model.run.lines) and not model.run.corpus.meanings
+        names = ("bpr", *exhibit.headlines[:2]) if of_words else exhibit.headlines
+        shown = (name for name in names if name in model.scores)
         parts["headlines"] = {heading(f"{name}_f"): model.scores[name].f for name in shown}
-        parts["mistakes"] = listings.mistake_grids(predicted, model.scorer.reference)
+        parts["mistakes"] = listings.mistake_grids(predicted, predicted.cut_at(gold.starts))
     return parts
 
 
@@ -74,12 +85,25 @@ def _lexicons(model: Model, exhibit: Exhibit) -> dict[str, Any]:
     }
 
 
-def _utterances(model: Model) -> dict[str, Any]:
+def _nearest_gold(model: Model) -> Gold | None:
+    """For each line with gold, the analysis that the output comes nearest to."""
+    if not (gold := model.run.corpus.gold):
+        return None
+    positions, offsets = gather(model.cut_text.offsets, gold.lines)
+    faults = np.add.reduceat(
+        model.cut_text.starts[positions] != gold.starts, offsets[:-1], dtype=int
+    )
+    ranked = np.lexsort((faults, gold.lines))
+    nearest = ranked[np.unique(gold.lines[ranked], return_index=True)[1]]
+    return Gold(gold.lines[nearest], gold.starts[gather(offsets, nearest)[0]])
+
+
+def _utterances(model: Model, nearest: Gold | None) -> dict[str, Any]:
     corpus, found = model.run.corpus, model.cut_text
     gold, has_gold = np.zeros_like(found.starts), np.zeros(len(corpus), bool)
-    if corpus.gold and model.scorer:
-        has_gold[corpus.gold.lines] = True
-        gold[gather(found.offsets, np.flatnonzero(has_gold))[0]] = model.scorer.reference.starts
+    if nearest:
+        has_gold[nearest.lines] = True
+        gold[gather(found.offsets, nearest.lines)[0]] = nearest.starts
     listed = model.run.lines
     if corpus.meanings:  # equal examples are analysed alike, so each is listed once
         examples = list(zip(found, corpus.meanings, strict=True))

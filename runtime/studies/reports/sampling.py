@@ -13,11 +13,13 @@ _CURVES = ("log_probability", "token_f", "boundary_f", "bpr_f", "acceptance", "t
 _PARAMETERS = ("discount", "concentration")
 
 
-def sampling_parts(trace: Trace, burn_in: int) -> dict[str, Any]:
-    r_hats = convergence.r_hats(trace, burn_in)
+def sampling_parts(
+    trace: Trace, burn_in: int, peers: convergence.Peers, longer: str
+) -> dict[str, Any]:
+    r_hats = convergence.r_hats(trace, burn_in, peers)
     chains = list(trace.get("log_probability", {}))[: len(plots.COLOURS)]
     return {
-        "verdict": convergence.verdict(trace, burn_in),
+        "verdict": convergence.verdict(trace, burn_in, peers, longer),
         "curves": [curve(trace, name, burn_in) for name in _CURVES if name in trace],
         "chain_legend": [(f"chain {chain}", plots.colour(n)) for n, chain in enumerate(chains)],
         "mixing": _mixing(trace, burn_in, r_hats),

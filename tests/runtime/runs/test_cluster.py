@@ -122,6 +122,7 @@ def test_a_cluster_gives_the_local_output_whatever_befalls_it(tmp_path, capsys):
 
         check_a_killed_worker(cluster)
         check_another_version(cluster)
+        check_another_dask(cluster)
 
         # Without a worker the run waits, and without a scheduler it ends with its work kept.
         cluster.workers["second"].kill()
@@ -159,6 +160,19 @@ def check_a_killed_worker(cluster):
     )
     assert victim.returncode == -signal.SIGKILL
     assert results_of("killed") == results_of("local")
+
+
+def check_another_dask(cluster):
+    from distributed import versions
+
+    own = versions.get_versions()
+    older = own | {"packages": own["packages"] | {"distributed": "2020.1.0"}}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(versions, "get_versions", lambda *_: older)
+        with clusters.connected(cluster.address) as executor:
+            executor._client.close()  # as the scheduler does to a client that it cannot follow
+            with pytest.raises(gramlet.GramletError, match="another version of Dask"):
+                executor.submit(int).result()
 
 
 def check_another_version(cluster):

@@ -14,34 +14,45 @@ function element(tag, className, ...children) {
   return made;
 }
 
-// Case counts once the query has a capital: in phonetic alphabets it tells sounds apart.
-function matcher(typed) {
-  const query = typed.normalize("NFC").replace(/\s+/g, "");
-  const fold = query === query.toLowerCase() ? (text) => text.toLowerCase() : (text) => text;
+// `^` and `$` match the ends of the first text, the form. Any other query also searches the rest.
+function matcher(typed, fold = (text) => text) {
+  const plain = (text) => fold(text.normalize("NFC").replace(/\s+/g, ""));
+  const query = plain(typed);
   const [, atStart, core, atEnd] = query.match(/^(\^?)(.*?)(\$?)$/s);
-  return (raw) => {
-    const text = fold(raw.replace(/\s+/g, ""));
+  return (form, ...others) => {
+    if (!query) return true;
+    const text = plain(form);
     if (text.includes(query)) return true;
     if (!core) return false;
     if (atStart && atEnd) return text === core;
-    return atStart ? text.startsWith(core) : Boolean(atEnd) && text.endsWith(core);
+    if (atStart || atEnd) return atStart ? text.startsWith(core) : text.endsWith(core);
+    return others.some((other) => plain(other).includes(query));
   };
 }
 
-// Shows the rows that `choose` picks, a page at a time, whenever one of `controls` changes.
+const lowerCase = (text) => text.toLowerCase();
+
+// Shows the rows that `choose` picks, a page at a time, whenever one of `controls` changes. The
+// line under them names the choice, as the controls are not printed.
 function listing(name, controls, pageSize, choose, draw) {
   const list = byId(`${name}-list`);
   const more = byId(`${name}-more`);
-  let chosen;
+  let chosen, about;
   function extend(count) {
     const shown = list.children.length;
     list.append(...chosen.rows.slice(shown, shown + count).map(draw));
     more.hidden = list.children.length >= chosen.rows.length;
     const counts = [list.children.length, chosen.rows.length].map(thousands).join(" of ");
-    byId(`${name}-count`).textContent = `Showing ${counts}. ${chosen.remark}`.trim();
+    byId(`${name}-count`).textContent = `Showing ${counts}${about}. ${chosen.remark ?? ""}`.trim();
   }
   function refresh() {
-    chosen = choose(matcher(byId(`${name}-search`).value));
+    const typed = byId(`${name}-search`).value.trim();
+    chosen = choose(matcher(typed));
+    // In phonetic alphabets case tells sounds apart, so it is ignored only as a last resort.
+    const folded = typed && !chosen.rows.length;
+    if (folded) chosen = choose(matcher(typed, lowerCase));
+    const filters = [chosen.label, typed && `matching “${typed}”${folded ? " in any case" : ""}`];
+    about = filters.some(Boolean) ? `: ${filters.filter(Boolean).join(", ")}` : "";
     list.replaceChildren();
     extend(pageSize);
   }
@@ -55,10 +66,11 @@ function listing(name, controls, pageSize, choose, draw) {
 function showLexicon() {
   const groups = dataOf("lexicon");
   function choose(matches) {
-    const { rows, size } = groups[byId("lexicon-group").selectedIndex];
+    const { rows, size, name } = groups[byId("lexicon-group").selectedIndex];
     const ranked = rows.map((row, place) => [place + 1, ...row]);
     return {
-      rows: ranked.filter((row) => row.slice(1, -1).some(matches)),
+      rows: ranked.filter((row) => matches(...row.slice(1, -1))),
+      label: name,
       remark: rows.length < size ? `The page holds the first ${thousands(rows.length)} forms; lexicon.tsv has all.` : "",
     };
   }
@@ -99,22 +111,32 @@ function showUtterances() {
   const remark = all.length < size ? `The page holds ${thousands(all.length)} of ${thousands(size)}, evenly spaced.` : "";
   function choose(matches) {
     const order = byId("utterances-order").value;
-    let found = all.filter((each) => matches(each.whole) || matches(each.meaning));
+    let found = all.filter((each) => matches(each.whole, each.meaning));
     if (order === "errors") found = found.filter((each) => each.gaps.some((gap) => gap.fault));
     if (order === "doubt") found.sort((one, other) => other.doubt - one.doubt);
-    return { rows: found, remark };
+    const label = order !== "corpus" && lowerCase(byId("utterances-order").selectedOptions[0].text);
+    return { rows: found, label, remark };
   }
   listing("utterances", ["order"], 16, choose, drawUtterance);
 }
 
+function showDrawings() {
+  const all = [...byId("drawings-list").children];
+  const choose = (matches) => ({ rows: all.filter((each) => matches(each.querySelector("bdi").textContent)) });
+  listing("drawings", [], 6, choose, (figure) => figure);
+}
+
 function filterRuns() {
-  const matchers = byId("runs-search").value.split(/\s+/).map(matcher);
+  const typed = byId("runs-search").value.trim();
+  const matchers = typed.split(/\s+/).map((word) => matcher(word, lowerCase));
+  byId("runs-count").textContent = typed && `Only the runs matching “${typed}”.`;
   for (const row of byId("runs-table").tBodies[0].rows) {
     const cells = [...row.cells].map((cell) => cell.textContent);
-    row.hidden = !matchers.every((matches) => cells.some(matches));
+    row.hidden = !matchers.every((matches) => cells.some((cell) => matches(cell)));
   }
 }
 
 if (byId("lexicon-data")) showLexicon();
 if (byId("utterances-data")) showUtterances();
+if (byId("drawings-list")) showDrawings();
 byId("runs-search")?.addEventListener("input", filterRuns);

@@ -1,5 +1,4 @@
 import math
-from statistics import mean, variance
 
 import numpy as np
 import pytest
@@ -12,12 +11,30 @@ def noise(chains, draws=2000):
     return np.random.default_rng(0).normal(size=(chains, draws))
 
 
-def test_split_r_hat_is_the_textbooks():
-    chains = noise(3, 40) + np.arange(40) / 20
-    halves = [list(half) for chain in chains for half in (chain[:20], chain[20:])]
-    within, between = mean(map(variance, halves)), 20 * variance(map(mean, halves))
-    expected = math.sqrt((19 / 20 * within + between / 20) / within)
-    assert split_r_hat(list(chains)) == pytest.approx(expected)
+def test_r_hat_sees_a_chain_of_another_width():
+    chains = noise(4)
+    assert split_r_hat(list(chains)) == pytest.approx(1, abs=0.01)
+    assert split_r_hat(list(chains * [[1], [1], [1], [10]])) > 1.3
+
+
+def trace_of(chains, name="log_probability"):
+    sweeps = np.arange(1, chains.shape[1] + 1)
+    return {name: {n: Series(sweeps, chain) for n, chain in enumerate(chains)}}
+
+
+def test_only_like_chains_are_compared():
+    trace = trace_of(noise(4) + np.array([[0], [50], [0], [50]]))
+    assert verdict(trace, 100, [[0, 2], [1, 3]], "").headline == "Converged"
+    assert verdict(trace, 100, [[0, 1, 2, 3]], "").headline != "Converged"
+
+
+def test_a_verdict_names_its_worst_quantity_and_what_to_run():
+    drifting = noise(1) + np.arange(2000) / 200
+    advice = verdict(trace_of(drifting), 100, [[0]], "run `more`").advice
+    assert "for the log probability" in advice and advice.endswith("run `more`.")
+    trace = trace_of(noise(1)) | trace_of(drifting, "discount:Word")
+    advice = verdict(trace, 100, [[0]], "").advice
+    assert "for the discount of Word" in advice and "each chain" not in advice
 
 
 def test_constant_chains():
@@ -39,9 +56,7 @@ def test_constant_chains():
     ],
 )
 def test_verdicts(chains, headline):
-    sweeps = np.arange(1, chains.shape[1] + 1)
-    trace = {"log_probability": {n: Series(sweeps, chain) for n, chain in enumerate(chains)}}
-    assert verdict(trace, burn_in=100).headline == headline
+    assert verdict(trace_of(chains), 100, [range(len(chains))], "").headline == headline
 
 
 def test_a_trace_is_read_by_chain_without_its_empty_cells():

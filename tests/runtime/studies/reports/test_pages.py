@@ -57,13 +57,13 @@ ALL_UTTERANCES = """
 """
 
 
-def look(page, probe):
+def look(page, probe, *flags):
     if not (browser := shutil.which("chromium")):
         pytest.skip("there is no chromium on PATH")
     frame = page.with_name("frame.html")
     frame.write_text(FRAME.replace("PAGE", page.name).replace("PROBE", probe), encoding="utf-8")
     profile = f"--user-data-dir={page.with_name('profile')}"
-    command = [browser, *FLAGS, profile, frame.as_uri()]
+    command = [browser, *FLAGS, *flags, profile, frame.as_uri()]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, check=True)
     found = re.search("<pre>(.+?)</pre>", done.stdout, re.DOTALL)
     assert found, done.stderr
@@ -105,6 +105,8 @@ def test_a_run(tmp_path):
         seen.trees = [drawn().map((svg) => svg.textContent)];
         page.getElementById("all-symbols").click();
         seen.trees.push(drawn().map((svg) => svg.textContent));
+        page.getElementById("drawings-more").click();
+        seen.captions = texts("#drawings bdi");
         """,
     )
     found = [" ".join(words) for words in model.segmentation]
@@ -115,7 +117,7 @@ def test_a_run(tmp_path):
     for ours, gold in zip(map(cuts, found), map(cuts, LINES), strict=True):
         faults.update(extra=len(ours - gold), missed=len(gold - ours), lines=ours != gold)
     assert seen["faults"] == [faults["extra"], faults["missed"]]
-    assert seen["wrong"] == f"Showing 16 of {faults['lines']}."
+    assert seen["wrong"] == f"Showing 16 of {faults['lines']}: only those with errors."
     assert seen["headlines"][0] == f"{model.scores['token'].f:.3f}"
     assert "Split R-hat reaches" in seen["verdict"]
     assert {"Log probability", "Token F", "Concentration", "Frequency by rank: segments"} <= {
@@ -131,6 +133,11 @@ def test_a_run(tmp_path):
         for name in ("Word", "Colloc")
     )
     assert seen["words"] == [row for row in words if row[1].startswith("t")][:18] != []
+    assert len(seen["captions"]) > 40
+    assert {text.replace(" ", "") for text in seen["captions"]} <= set(
+        map("".join, model.segmentation)
+    )
+    assert "`gramlet resume run --sweeps 80`" in seen["verdict"] or "slow mixing" in seen["verdict"]
     assert seen["collocations"] == collocations[:18]
     assert [["Phoneme" in tree for tree in trees] for trees in seen["trees"]] == [
         [False] * 6,
@@ -192,6 +199,120 @@ def test_a_ccg_run(tmp_path):
     assert seen["affixes"] == [["ler", "N[plu]\\N", "\\x. plu(x)"]]
     assert seen["meant"] == ["evler"]
     assert "No derivation fits 1 word" in seen["errors"]
+
+
+WHOLE = "S -> Word\n@Word -> any+"
+
+
+def test_search_tells_case_apart_and_names_its_filter(tmp_path):
+    model = gramlet.fit(WHOLE, ["tin", "tIn", "bIN", "Zoo"], tmp_path, sweeps=2, chains=1)
+    seen = look(
+        gramlet.report(model),
+        """
+        seen.found = ["in$", "zoo"].map((query) => {
+          enter("lexicon-search", query);
+          return [rows("#lexicon-list").map((row) => row[1]), texts("#lexicon-count")[0]];
+        });
+        """,
+    )
+    assert seen["found"] == [
+        [["tin"], "Showing 1 of 1: Word, matching “in$”."],
+        [["Zoo"], "Showing 1 of 1: Word, matching “zoo” in any case."],
+    ]
+
+
+def test_after_back_the_controls_and_the_list_agree(tmp_path):
+    page = gramlet.report(gramlet.fit(WHOLE, ["one", "two"], tmp_path, sweeps=2, chains=1))
+    (tmp_path / "away.html").write_text("away")
+    seen = look(
+        page,
+        """
+        const visit = (window.visits = (window.visits ?? 0) + 1), frame = page.defaultView;
+        if (visit === 1) enter("lexicon-search", "one");
+        if (visit === 1) return setTimeout(() => (frame.location.href = "away.html"), 50);
+        if (visit === 2) return setTimeout(() => frame.history.back(), 50);
+        return setTimeout(() => {
+          seen.state = [page.getElementById("lexicon-search").value, rows("#lexicon-list").length];
+          document.querySelector("pre").textContent = JSON.stringify(seen);
+        }, 200);
+        """,
+        "--virtual-time-budget=5000",
+    )
+    assert seen["state"] in (["", 2], ["one", 1])
+
+
+def test_right_to_left_trees_read_rightly_in_joined_letters(tmp_path):
+    grammar = "S -> Word Word\n@Word -> any any any"
+    model = gramlet.fit(grammar, ["كتبولد"], tmp_path, sweeps=2, chains=1)
+    seen = look(
+        gramlet.report(model),
+        """
+        seen.leaves = all("#drawings .brief text[font-weight]")
+          .sort((one, other) => other.getBoundingClientRect().x - one.getBoundingClientRect().x)
+          .map((leaf) => leaf.textContent);
+        seen.caption = texts("#drawings figcaption")[0];
+        """,
+    )
+    assert (seen["leaves"], seen["caption"]) == (["كتب", "ولد"], "line 1: كتب ولد")
+
+
+def test_a_second_gold_analysis_is_right_and_partial_gold_is_disclosed(tmp_path):
+    (tmp_path / "gold.tsv").write_text("abcd\ta bcd, ab cd\nefgh\te fgh\n")
+    words, grammar = ["abcd", "efgh", "ijkl"], "S -> Word Word\n@Word -> any any"
+    model = gramlet.fit(grammar, words, tmp_path / "run", gold=tmp_path / "gold.tsv", sweeps=2)
+    seen = look(
+        gramlet.report(model),
+        """
+        seen.faults = all("#utterances-list li").map((row) => all(".extra, .missed", row).length);
+        seen.head = [texts(".facts")[0], texts(".headlines dt")[0]];
+        seen.over = all("#utterances-list .gap:not(.cut)").map((gap) => gap.offsetWidth);
+        """,
+    )
+    assert seen["faults"] == [0, 2, 0] and seen["over"] == [0]
+    assert "the scores cover 2 utterances" in seen["head"][0] and seen["head"][1] == "BPR F"
+
+
+def test_tied_words_are_named(tmp_path):
+    rows = [("ev", "house"), ("odalar", "plu(room)")]
+    text = gramlet.report(ccg.fit("word-grammar", rows, tmp_path, learner="belief")).read_text()
+    assert re.search("teach nothing, for 1 word.*<td>odalar</td>", text, re.DOTALL)
+    assert "<dt>sweeps" not in text and "<dt>chains" not in text
+
+
+def test_an_experiment_on_paper_in_the_dark_and_with_a_failed_column(tmp_path):
+    (corpus := tmp_path / "private" / "text.txt").parent.mkdir()
+    corpus.write_text("\n".join(LINES))
+    plan = {"grammar": "unigram", "corpus": [str(corpus), str(corpus.with_name("gone.txt"))]}
+    plan |= {"prefix": [*range(5, 17), 999], "sweeps": 2, "chains": 1}
+    result = gramlet.experiment(plan | {"table": {"columns": "prefix"}}, tmp_path / "grid", jobs=1)
+    page = gramlet.report(result.path)
+    seen = look(
+        page,
+        """
+        seen.paper = page.defaultView.getComputedStyle(page.body).backgroundColor;
+        seen.points = all("#tables svg use[style*='fill: #1f7fd0']").length;
+        seen.advice = texts("article")[0];
+        for (const rule of page.styleSheets[0].cssRules)
+          if (rule.media?.mediaText === "print") rule.media.mediaText = "all";
+        page.defaultView.frameElement.width = 700;  // A4, less its margins
+        const shown = all("#tables th").filter((cell) => cell.checkVisibility());
+        seen.columns = shown.map((cell) => cell.textContent);
+        seen.widest = Math.max(...shown.map((cell) => cell.getBoundingClientRect().right));
+        """,
+        "--force-dark-mode",
+    )
+    assert "private" not in page.read_text() and "Too short" in seen["advice"]
+    assert "give the plan more" in seen["advice"] and seen["paper"] != "rgb(255, 255, 255)"
+    assert seen["points"] >= 12
+    assert {*map(str, plan["prefix"])} <= {*seen["columns"]} and seen["widest"] <= 700
+
+
+def test_a_report_never_replaces_a_file_of_the_run(tmp_path):
+    (corpus := tmp_path / "text.txt").write_text("ab\n")
+    model = gramlet.fit("unigram", corpus, tmp_path / "run", sweeps=2, chains=1)
+    for path in (corpus, model.path / "lexicon.tsv"):
+        with pytest.raises(gramlet.GramletError, match="a file of the run"):
+            gramlet.report(model, path, overwrite=True)
 
 
 def test_an_experiment(tmp_path):
