@@ -26,4 +26,6 @@ def test_constants_are_likelier_in_the_order_in_which_they_were_seen():
 
 def test_each_argument_has_its_own_distribution():
     model = Meanings.of(map(parse_term, ["in(city, state)", "in(river, state)"]))
-    assert model.step("state", 0, (("in", 1),)) > 3 * model.step("state", 0, (("in", 0),))
+    first, second = (("in", 0),), (("in", 1),)
+    assert model.step("state", 0, second) > model.step("city", 0, second)
+    assert model.step("state", 0, first) < model.step("city", 0, first)
