@@ -5,12 +5,11 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
-import webencodings
-
+from gramlet.runtime.files.text import read_batches
 from gramlet.runtime.ir.errors import GramletError
 
 MOST_SHOWN = 100  # diagnostics; the rest are counted
@@ -19,17 +18,11 @@ _WIDEST = 100  # characters of a source line
 
 def read_text(path: Path) -> str:
     """A grammar or a list of items: UTF-8, or what its byte-order mark says."""
-    try:
-        text, _ = webencodings.decode(path.read_bytes(), "utf-8", errors="strict")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise GramletError(
-            f"{path}:{line}: this is not UTF-8 text; save it as UTF-8. A grammar in another "
-            "encoding can also be compiled first, with `gramlet compile --encoding NAME`"
-        ) from None
-    if "\0" in text:
-        raise GramletError(f"{path}: this is not text; if it is, save it as UTF-8")
-    return text
+    advice = (
+        "save it as UTF-8. A grammar in another encoding can also be compiled first, "
+        "with `gramlet compile --encoding NAME`"
+    )
+    return "".join(chain.from_iterable(read_batches(path, ends=True, advice=advice)))
 
 
 @dataclass(eq=False)

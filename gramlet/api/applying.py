@@ -8,7 +8,7 @@ from gramlet.api.grammars import Compilable, adaptor_grammar, compile
 from gramlet.api.learning import load
 from gramlet.dsl import library
 from gramlet.runtime.data.corpus import Cutting, encode
-from gramlet.runtime.data.sources import one_line
+from gramlet.runtime.data.frames import one_line
 from gramlet.runtime.files.results import MANIFEST
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.grounding import kind_of

@@ -1,24 +1,30 @@
 """Scoring a segmentation against gold."""
 
+import json
+import math
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import gramlet
-from gramlet.runtime.data.corpus import Cutting
+from gramlet.runtime.data import uncertainty
+from gramlet.runtime.data.frames import records_of
+from gramlet.runtime.data.gold import gold_by_line
 from gramlet.runtime.data.mistakes import Mistake, mistakes
-from gramlet.runtime.data.reader import read_gold, segmentation_of, segmented
-from gramlet.runtime.data.reading import Reading
-from gramlet.runtime.data.scores import Score, Scorer
-from gramlet.runtime.data.sources import SEGMENTED, Input, Source, open_source
-from gramlet.runtime.data.word_tables import analyses_of, is_header
-from gramlet.runtime.files.grids import score_grid
-from gramlet.runtime.files.results import format_of
+from gramlet.runtime.data.predictions import Prediction, gold_and_units, read_prediction
+from gramlet.runtime.data.reading import SPELLING, Reading, Resampling
+from gramlet.runtime.data.scores import Score, Scorer, number_or_none
+from gramlet.runtime.data.sources import Source, open_segmented
+from gramlet.runtime.data.uncertainty import Difference, Interval
+from gramlet.runtime.files.grids import Grid, decimals, score_grid
+from gramlet.runtime.files.results import MANIFEST, format_of
+from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.learners.registry import Verdict, compare_results
 from gramlet.runtime.messages import printable
+from gramlet.runtime.schema import options_of
 
 Segmented = Source | Iterable[Sequence[str]]  # lines with spaces, or lists of segments
 
@@ -28,12 +34,18 @@ class Evaluation:
     scores: dict[str, Score]  # token, type, boundary, boundary_with_edges and bpr
     mistakes: dict[str, list[Mistake]]  # oversegmented, undersegmented and crossing
     lines: int  # how many were scored
+    total_lines: int  # how many were predicted
+    adjusted_rand_index: float
+    intervals: dict[str, dict[str, Interval]] = field(default_factory=dict)  # by score and figure
+    differences: dict[str, Difference] = field(default_factory=dict)  # from the one `against`
 
     def __getitem__(self, name: str) -> Score:
         return self.scores[name]
 
     def __str__(self) -> str:
-        lines = [str(score_grid("Scores", self.scores))]
+        lines = [str(score_grid("Scores", self.scores, self.total_lines))]
+        lines.append(f"Adjusted Rand index: {decimals(self.adjusted_rand_index)}")
+        lines += map(str, self._uncertainty())
         for kind, found in self.mistakes.items():
             lines += [f"Most often {kind} (gold -> predicted)"] * bool(found)
             lines += [
@@ -43,8 +55,35 @@ class Evaluation:
 
     def as_json(self) -> dict[str, Any]:
         listed = {kind: [each._asdict() for each in found] for kind, found in self.mistakes.items()}
-        scores = {name: score.as_json() for name, score in self.scores.items()}
-        return {**scores, "lines": self.lines, "mistakes": listed}
+        intervals = {
+            name: {figure: _numbers(each) for figure, each in found.items()}
+            for name, found in self.intervals.items()
+        }
+        differences = {name: _numbers(each) for name, each in self.differences.items()}
+        return {
+            **{name: score.as_json() for name, score in self.scores.items()},
+            "adjusted_rand_index": number_or_none(self.adjusted_rand_index),
+            "lines": self.lines,
+            "total_lines": self.total_lines,
+            **({"intervals": intervals} if intervals else {}),
+            **({"differences": differences} if differences else {}),
+            "mistakes": listed,
+        }
+
+    def _uncertainty(self) -> list[Grid]:
+        spans = [
+            [name.replace("_", " "), *(_span(*each) for each in found.values())]
+            for name, found in self.intervals.items()
+        ]
+        tests = [
+            [name.replace("_", " "), decimals(f), _span(low, high), _chance(p)]
+            for name, (f, low, high, p) in self.differences.items()
+        ]
+        grids = [
+            Grid("95% intervals, by resampling lines", [["", "precision", "recall", "F"], *spans]),
+            Grid("Against the other, paired by line", [["", "gain in F", "95%", "p"], *tests]),
+        ]
+        return [grid for grid in grids if grid.rows[1:]]
 
 
 def evaluate(
@@ -52,45 +91,100 @@ def evaluate(
     gold: Segmented,
     *,
     top: int = 10,
+    against: Segmented | None = None,
     **options: Any,
 ) -> Evaluation:
     """Compare two segmentations of one text, and list the `top` mistakes of each kind.
 
     `predicted` may be the folder of a run. Formats are recognised; the options say how to read
-    `gold`, and apply to `predicted` where it is written likewise.
+    `gold`, and apply to `predicted` where it is written likewise. `intervals=True` adds bootstrap
+    intervals, and `against` a paired test of `predicted` and that segmentation.
     """
-    reading = Reading.of({**options, "units": "characters"})
-    corpus = segmented(_opened(predicted, replace(reading, speakers=())), Cutting())
-    starts = segmentation_of(corpus).starts
-    scorer = Scorer(corpus.text, read_gold(_source(gold), corpus, reading))
-    found = mistakes(scorer.beside_reference(starts), scorer.reference, top)
-    return Evaluation(scorer.scores(starts), found, len(scorer.reference))
+    resampling, reading = _schemas(options)
+    prediction = _prediction(predicted, reading)
+    corpus, starts = prediction.corpus, prediction.starts
+    found, units = gold_and_units(_source(gold), corpus, _as_in_run(predicted, reading))
+    scorer = Scorer(corpus.text, found)
+    intervals, differences = {}, {}
+    if resampling.intervals or against is not None:
+        tallies = scorer.tallies(starts, prediction.alternatives)
+    if resampling.intervals:
+        intervals = {name: uncertainty.intervals(x, resampling) for name, x in tallies.items()}
+    if against is not None:
+        other = _prediction(against, reading)
+        gold_by_line(other.corpus, corpus)  # which names the first line that differs
+        for name, tally in scorer.tallies(other.starts, other.alternatives).items():
+            differences[name] = uncertainty.difference(tallies[name], tally, resampling)
+    return Evaluation(
+        scorer.scores(starts, prediction.alternatives),
+        mistakes(scorer.beside_reference(starts), scorer.reference, top),
+        len(scorer.reference),
+        len(corpus.text.filled()),
+        scorer.adjusted_rand_index(starts, units),
+        intervals,
+        differences,
+    )
 
 
-def judge(predicted: str, gold: str, *, top: int, **options: Any) -> Verdict:
+def judge(predicted: str, gold: str, *, top: int, against: str | None, **options: Any) -> Verdict:
     """What `gramlet eval` does: as `evaluate`, unless they are results of another kind."""
-    verdict = compare_results(predicted, gold, Reading.of(options), gramlet.compile)
-    return verdict or evaluate(predicted, gold, top=top, **options)
+    resampling, reading = _schemas(options)
+    if [predicted, gold, against].count("-") > 1:
+        raise GramletError("only one of them can come from standard input")
+    by_line = resampling.intervals or against is not None
+    verdict = compare_results(predicted, gold, reading, gramlet.compile)
+    if verdict and by_line and not _folder_of(predicted):
+        raise GramletError("--intervals and --against are for segmentations, not for lexicons")
+    if verdict and not by_line:
+        return verdict
+    return evaluate(predicted, gold, top=top, against=against, **options)
+
+
+def _schemas(options: dict[str, Any]) -> tuple[Resampling, Reading]:
+    reading = Reading.of(
+        {x: value for x, value in options.items() if x not in options_of(Resampling)}
+    )
+    reading.allow_only(options_of(Reading).keys() - {"word_types", "vowels"}, "evaluation")
+    return Resampling.among(options), reading
 
 
 def _source(text: Segmented) -> Source:
     if isinstance(text, str | os.PathLike):
         return Path(text) / "segmentation.txt" if format_of(Path(text)) else text
-    return (line if isinstance(line, str) else " ".join(line) for line in text)
+    return (" ".join(x) if isinstance(x, list | tuple) else x for x in records_of(text))
 
 
-def _opened(predicted: Segmented, reading: Reading) -> Input:
-    source = _source(predicted)
-    path = Path(source) if isinstance(source, str | os.PathLike) else None
-    if path and path.name == "segmentation.txt" and format_of(path.parent):
-        reading = Reading("plain", "characters")  # Gramlet's own output needs no options
-    opened = open_source(source, reading, accept=SEGMENTED)
-    if opened.reading.format != "morphs":
-        return opened
-    lines = [_first_analysis(row) for row in chain.from_iterable(opened.batches)]
-    return replace(opened, reading=Reading("plain", "characters"), batches=iter([lines]))
+def _folder_of(text: Segmented) -> Path | None:
+    """The run that wrote it, if one did."""
+    source = _source(text) if isinstance(text, str | os.PathLike) else None
+    path = Path(source) if isinstance(source, str | os.PathLike) else Path()
+    return path.parent if path.name == "segmentation.txt" and format_of(path.parent) else None
 
 
-def _first_analysis(row: str) -> str:
-    word, analyses = analyses_of("" if is_header(row) else row)
-    return " ".join(analyses[0]) if analyses else word
+def _prediction(predicted: Segmented, reading: Reading) -> Prediction:
+    if _folder_of(predicted):  # Gramlet's own output needs no options
+        own = Reading(lowercase=reading.lowercase)
+        return read_prediction(open_segmented(_source(predicted), own, "plain"))
+    return read_prediction(open_segmented(_source(predicted), reading))
+
+
+def _as_in_run(predicted: Segmented, reading: Reading) -> Reading:
+    """Gold is spelled as the run spelled its corpus, where the options leave that open."""
+    stated: dict[str, Any] = {}
+    if folder := _folder_of(predicted):
+        with suppress(ValueError, LookupError):
+            stated = json.loads((folder / MANIFEST).read_bytes())["reading"]
+    kept = {name: stated.get(name) for name in (*SPELLING, "speakers", "tier", "units", "phones")}
+    return Reading.of(kept | reading.given())
+
+
+def _numbers(figures: Interval | Difference) -> dict[str, float | None]:
+    return {name: number_or_none(value) for name, value in figures._asdict().items()}
+
+
+def _span(low: float, high: float) -> str:
+    return decimals(low) if math.isnan(low) else f"{low:.3f} to {high:.3f}"
+
+
+def _chance(p: float) -> str:
+    return decimals(p) if math.isnan(p) else f"{p:.2g}"

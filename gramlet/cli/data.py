@@ -1,6 +1,7 @@
 """gramlet data"""
 
 import json as json_module
+import math
 import sys
 from typing import Annotated, Any
 
@@ -76,7 +77,8 @@ def stats(
         )
         return
     for name, value in figures.items():
-        print(f"{name.replace('_', ' '):22}{round(value, 2 if value > 1 else 4):>12,}")
+        number = "–" if math.isnan(value) else f"{round(value, 2 if value > 1 else 4):,}"
+        print(f"{name.replace('_', ' '):22}{number:>12}")
     listed = " ".join(unit for unit, _ in units[:150]) + " ..." * (len(units) > 150)
     print(f"units, commonest first: {printable(listed)}")
 

@@ -5,12 +5,11 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from gramlet.cli.options import COMMON, DASH, FLAG, check_at_least, taking
-from gramlet.runtime.data.reading import Reading
-from gramlet.runtime.ir.errors import GramletError
+from gramlet.cli.options import COMMON, DASH, FLAG, check_at_least, group, taking
+from gramlet.runtime.data.reading import Reading, Resampling
 
 
-@taking(Reading, but=("format", "units"))
+@taking(Resampling, Reading, but=("format", "word_types", "vowels"))
 def command(
     predicted: Annotated[str, DASH],
     gold: Annotated[str, DASH],
@@ -18,6 +17,7 @@ def command(
     *,
     json: Annotated[bool, FLAG, Parameter(group=COMMON)] = False,
     top: Annotated[int, Parameter(group=COMMON)] = 5,
+    against: Annotated[str | None, DASH, Parameter(group=group("Scores"))] = None,
     **given: Any,
 ) -> None:
     """Score a segmentation or a CCG lexicon against gold.
@@ -32,11 +32,11 @@ def command(
         Print the scores and the mistakes as JSON.
     top
         How many of the most frequent mistakes of each kind to list.
+    against
+        Another segmentation of the text, for a paired test of the difference in F.
     """
     from gramlet.api.evaluation import judge
 
     check_at_least(0, top=top)
-    if predicted == gold == "-":
-        raise GramletError("only one of the two can come from standard input")
-    verdict = judge(predicted, gold, top=top, **given)
+    verdict = judge(predicted, gold, top=top, against=against, **given)
     print(json_module.dumps(verdict.as_json(), indent=2, ensure_ascii=False) if json else verdict)

@@ -216,10 +216,11 @@ def _text_column(sheet: Sheet, reading: Reading) -> int:
     )
     if sheet.width == 1 or (len(places) == 1 and (reading.format or not is_numbered_text)):
         return places[0] if places else 0
+    how = "" if sheet.header else " NUMBER (or NAME, if the first row is a header)"
     as_text = "" if reading.format else ", or read whole lines with --format plain"
     raise GramletError(
         f"{sheet.name} is a table with the columns {sheet.listing()}; "
-        f"name the one that holds the text with --column{as_text}"
+        f"name the one that holds the text with --column{how}{as_text}"
     )
 
 

@@ -161,6 +161,10 @@ def encode(name: str, rows: Iterable[Row], cutting: Cutting) -> Corpus:
         syllables, units, offsets = cutting.syllabifier.joined(
             phones.alphabet, phones.units, phones.offsets, cutting.all_marks
         )
+        if cutting.syllabifier.phones == "tokens":
+            syllabifier = replace(cutting.syllabifier, syllables=syllables)
+            cutting = replace(cutting, syllabifier=syllabifier)
+        syllables = tuple(each.replace(" ", "") for each in syllables)
         return Corpus(name, cutting, syllables, units, offsets, phones.numbers, phones.gold)
     alphabet = _Numbering()
     rows = iter(rows)

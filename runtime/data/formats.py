@@ -43,7 +43,7 @@ def entries(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:
 def wordseg(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:
     for number, line in lines:
         words = line.split(WORD_TAG)
-        if reading.units != "syllables" or reading.phones:
+        if not reading.has_tagged_syllables:
             yield number, [word.replace(SYLLABLE_TAG, " ") for word in words]
         elif SYLLABLE_TAG in line or not line.strip():
             yield number, ["".join(word.split()).replace(SYLLABLE_TAG, " ") for word in words]
@@ -93,13 +93,13 @@ def _has_tags(lines: Lines) -> bool:
 def _write_plain(words: Words, reading: Reading) -> str:
     if reading.written == "characters":
         return (reading.boundary or " ").join(map("".join, words))
-    if reading.boundary is None or reading.units == "syllables":
+    if reading.boundary is None or reading.has_tagged_syllables:
         return _write_wordseg(words, reading)  # plain tokens have no way to show such a cut
     return f" {reading.boundary} ".join(map(" ".join, words))
 
 
 def _write_wordseg(words: Words, reading: Reading) -> str:
-    end = f" {SYLLABLE_TAG}" if reading.units == "syllables" else ""
+    end = f" {SYLLABLE_TAG}" if reading.has_tagged_syllables else ""
     return " ".join(f"{' '.join(unit + end for unit in word)} {WORD_TAG}" for word in words)
 
 
@@ -139,4 +139,3 @@ FORMATS: dict[Format, FileFormat] = {
         "a CHAT transcript", chat, _write_plain, (".cha",), looks_like_chat, by_line=False
     ),
 }
-READERS = {name: each.read for name, each in FORMATS.items()}

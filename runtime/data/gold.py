@@ -1,7 +1,7 @@
 """Matching a gold file to a corpus: line by line, or word by word."""
 
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -45,20 +45,25 @@ def analysed_rows(opened: Input, cutting: Cutting) -> Iterator[Analysed]:
             yield row
 
 
-def gold_by_word(name: str, rows: Iterable[Analysed], corpus: Corpus) -> Gold:
-    """Each gold word is scored once, at the first line of the corpus that is that word."""
-    lines: dict[str, int] = {}
-    for line, word in enumerate(corpus.text):
-        lines.setdefault(word, line)
+def gold_by_word(
+    name: str, rows: Sequence[Analysed], corpus: Corpus, *, of_tokens: bool = False
+) -> Gold:
+    """Each gold word is scored once, at the first line of the corpus that is that word.
+
+    In a table `of_tokens` whose words are the corpus's lines, each row is scored at its own.
+    """
+    filled = [(line, word) for line, word in enumerate(corpus.text) if word]
+    lines = {word: line for line, word in reversed(filled)}
+    by_row = of_tokens and ["".join(x.word.split()) for x in rows] == [word for _, word in filled]
     found: list[tuple[int, str]] = []
     misspelled, absent = [], []
-    for row in rows:
+    for place, row in enumerate(rows):
         if not row.analyses:
             misspelled += [row] * row.has_cell
-        elif (line_of_word := lines.get("".join(row.analyses[0]))) is None:
+        elif (line := filled[place][0] if by_row else lines.get("".join(row.analyses[0]))) is None:
             absent.append(row)
         else:
-            found += [(line_of_word, " ".join(morphs)) for morphs in row.analyses]
+            found += [(line, " ".join(morphs)) for morphs in row.analyses]
     notes = [
         f"{name}:{left[0].number}: {left[0].word} {fault}; {len(left):,} such rows are not scored"
         for left, fault in [

@@ -40,7 +40,7 @@ def corpus_of(opened: Input, grammar: Grammar | None, gold: Source | None = None
     if gold is not None:
         return replace(corpus, gold=read_gold(gold, corpus, reading))
     if has_table:
-        rows = analysed_rows(next(copies), cutting)
+        rows = list(analysed_rows(next(copies), cutting))
         return replace(corpus, gold=gold_by_word(opened.name, rows, corpus))
     if _has_gold(corpus):
         return corpus
@@ -56,8 +56,9 @@ def read_gold(source: Source, corpus: Corpus, reading: Reading) -> Gold:
 
 
 def gold_of(opened: Input, corpus: Corpus) -> Gold:
-    if opened.reading.format == "morphs":
-        return gold_by_word(opened.name, analysed_rows(opened, corpus.cutting), corpus)
+    if opened.table and opened.reading.format == "morphs":
+        rows = list(analysed_rows(opened, corpus.cutting))
+        return gold_by_word(opened.name, rows, corpus, of_tokens="lf" in opened.table.sheet.header)
     return gold_by_line(segmented(opened, corpus.cutting.written), corpus)
 
 
@@ -78,11 +79,7 @@ def read_analyses(
         is_joined = of_tokens and not any(" " in row.word for row in table)
     else:
         is_joined = of_tokens and opened.reading.format != "wordseg" and not opened.reading.boundary
-        if (
-            opened.reading.format == "wordseg"
-            and reading.units == "syllables"
-            and not reading.phones
-        ):
+        if opened.reading.format == "wordseg" and reading.has_tagged_syllables:
             opened = replace(opened, reading=replace(opened.reading, units="syllables"))
         rows = list(opened.rows())
     if is_joined:

@@ -1,4 +1,4 @@
-"""What a user can say about how to read a corpus."""
+"""What a user can say about how to read a corpus, and how to score it."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -6,10 +6,13 @@ from typing import Any, Literal
 
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.units import UnitKind
-from gramlet.runtime.schema import Schema, Texts, option
+from gramlet.runtime.schema import Count, Natural, Schema, Texts, option
 
 Format = Literal["plain", "wordseg", "conllu", "chat", "wordlist", "morphs"]
 Units = Literal["characters", "tokens", "syllables", "morphemes", "random"]
+
+# The options that decide how a text is spelled, which its gold and a model's new text must share.
+SPELLING = ("boundary", "ignore", "lowercase", "drop_punctuation", "dotless", "column")
 
 _GROUP = "Reading the text"
 _ROLES = {"word": "word", "text": "word", "lf": "lf"} | dict.fromkeys(
@@ -88,9 +91,21 @@ class Reading(Schema):
         return self.phones or self.kind
 
     @property
+    def has_tagged_syllables(self) -> bool:
+        """Whether the syllables are the text's own, and not found by their onsets."""
+        return self.units == "syllables" and self.phones is None
+
+    @property
     def separators(self) -> tuple[str, ...]:
         """Text that is taken out of each line before it is cut."""
         return self.ignore if self.boundary is None else (self.boundary, *self.ignore)
+
+
+@dataclass(frozen=True)
+class Resampling(Schema):
+    intervals: bool = option("Add 95% bootstrap intervals, over lines.", "Scores", False)
+    resamples: Count = option("For intervals and the paired test. Default: 2000.", "Scores", 2000)
+    seed: Natural = option("For the resamples. Default: 0.", "Scores", 0)
 
 
 def column_texts(column: Any) -> tuple[str, ...]:

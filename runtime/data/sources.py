@@ -3,7 +3,7 @@
 import json
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count, islice
 from pathlib import Path, PurePath
@@ -16,8 +16,7 @@ from gramlet.runtime.data.corpus import Cutting, Row, encode
 from gramlet.runtime.data.dialects import Lines, Quoting
 from gramlet.runtime.data.formats import FORMATS, WORD_TAG
 from gramlet.runtime.data.frames import lines_of
-from gramlet.runtime.data.frames import one_line as one_line
-from gramlet.runtime.data.reading import Reading, Units, column_texts
+from gramlet.runtime.data.reading import SPELLING, Format, Reading, Units, column_texts
 from gramlet.runtime.data.recognition import is_running_text, settle
 from gramlet.runtime.data.sheets import SAMPLE_LINES
 from gramlet.runtime.data.syllables import find_onsets, listed_vowels
@@ -28,13 +27,9 @@ from gramlet.runtime.ir.vowels import find_vowels
 # A path, "-", the name of a corpus in the catalogue, the lines themselves, or a data frame.
 Source = Location | Iterable[str]
 
-SEGMENTED = {"wordlist": "plain"}
-
 _BATCH = 5000
 _IN_MEMORY = "the input"
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zip")
-# What decides the units of a text, and so must be the same for a model's training text and others.
-_SPELLING = ("boundary", "ignore", "lowercase", "drop_punctuation", "dotless", "column")
 
 
 @dataclass(frozen=True)
@@ -92,18 +87,12 @@ def open_source(
     *,
     units: Units | None = None,
     of_words: bool = False,
-    accept: Mapping[Any, Any] | None = None,
-    streaming: bool = False,
 ) -> Input:
     """Open a corpus to learn from.
 
     `units` is what the grammar asks for. If the grammar is `of_words`, running text is read as
     the list of its words.
     """
-    if accept is SEGMENTED:
-        return open_segmented(source, reading)
-    if accept is not None:
-        return _open(source, reading, units, Purpose(secondary=True), streaming)[0]
     opened, sample = _open(source, reading, units, Purpose())
     _check_options(opened.name, opened.reading)
     if of_words and _needs_word_types(opened, reading, sample):
@@ -119,18 +108,21 @@ def open_source(
 def open_like(source: Source, trained: Reading, reading: Reading | None = None) -> Input:
     """Open new text for a model. It is judged by the lines that have arrived."""
     reading = _inherited(trained, reading or Reading())
-    opened, _ = _open(source, reading, None, Purpose(secondary=True), streaming=True)
+    opened, sample = _open(source, reading, None, Purpose(secondary=True), streaming=True)
+    if trained.word_types and _needs_word_types(opened, reading, sample):
+        message = f"each line of {opened.name} is taken as one word; running text needs --each-word"
+        warnings.warn(message, stacklevel=2)
     return replace(opened, reading=_for_format(opened.reading, trained))
 
 
-def open_segmented(source: Source, reading: Reading) -> Input:
+def open_segmented(source: Source, reading: Reading, format: Format | None = None) -> Input:
     """Open gold or a prediction, in any format, for a corpus that was read with `reading`.
 
     Its words are cut by the boundary if that occurs, and else by spaces.
     """
-    kept = {name: getattr(reading, name) for name in (*_SPELLING, "encoding", "speakers", "tier")}
+    kept = {name: getattr(reading, name) for name in (*SPELLING, "encoding", "speakers", "tier")}
     purpose = Purpose(segmented=True, secondary=True)
-    copies = _open(source, Reading(units="characters", **kept), None, purpose)[0].held()
+    copies = _open(source, Reading(format, "characters", **kept), None, purpose)[0].held()
     opened = next(copies)
     if reading.boundary and any(reading.boundary in line for _, line in next(copies).lines()):
         return opened
@@ -207,7 +199,7 @@ def _located(source: Source, reading: Reading, purpose: Purpose) -> tuple[Input,
 def _inherited(trained: Reading, reading: Reading) -> Reading:
     if reading.units and reading.kind != trained.kind:
         raise GramletError(f"the units of this model are {trained.units}, not {reading.units}")
-    spelling = {name: getattr(trained, name) for name in _SPELLING} | reading.given()
+    spelling = {name: getattr(trained, name) for name in SPELLING} | reading.given()
     if reading.units and reading.units != trained.units:  # the user's tokens are the syllables
         return replace(reading, **spelling)
     syllables = {name: getattr(trained, name) for name in ("units", "phones", "vowels", "onsets")}

@@ -6,8 +6,8 @@ Gold boundaries play no part, so new text is cut as the training text was.
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from itertools import count, pairwise
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -24,6 +24,8 @@ class Syllabifier:
     phones: UnitKind
     vowels: tuple[str, ...]
     onsets: tuple[str, ...]  # each with spaces between its phones
+    # Likewise, the syllables of tokens in the corpus that it cut, so that they can be parted again.
+    syllables: tuple[str, ...] = field(default=(), compare=False)
 
     @classmethod
     def of(cls, reading: Reading) -> "Syllabifier | None":
@@ -38,16 +40,23 @@ class Syllabifier:
         offsets: np.ndarray,
         marks: Collection[str],
     ) -> tuple[tuple[str, ...], np.ndarray, np.ndarray]:
-        """The alphabet, units and offsets of these lines as syllables. A mark stays a unit."""
+        """The alphabet, units and offsets of these lines as syllables. A mark stays a unit.
+
+        The alphabet has spaces between phones.
+        """
         codes = {unit: chr(_FIRST_CODE + number) for number, unit in enumerate(alphabet)}
         text = text_of(np.insert(units + _FIRST_CODE, offsets[1:], ord("\n")))
         found = self._pattern(codes, marks).findall(text)
-        spelling = {ord(code): unit for unit, code in codes.items()}
-        spelled = {each: each.translate(spelling) for each in dict.fromkeys(["\n", *found])}
-        numbers = dict(zip(dict.fromkeys(spelled.values()), count(-1)))
-        joined = np.fromiter((numbers[spelled[each]] for each in found), np.int32)
+        spelling = {ord(code): f" {unit}" for unit, code in codes.items()}
+        firsts: dict[str, tuple[int, str]] = {}  # `t s a` and `ts a` are one syllable
+        numbers = {"\n": -1}
+        for each in dict.fromkeys(filter("\n".__ne__, found)):
+            phones = each.translate(spelling).strip()
+            numbers[each], _ = firsts.setdefault(phones.replace(" ", ""), (len(firsts), phones))
+        joined = np.fromiter(map(numbers.__getitem__, found), np.int32)
         ends = np.flatnonzero(joined < 0)
-        return tuple(numbers)[1:], joined[joined >= 0], np.append(0, ends - np.arange(len(ends)))
+        syllables = tuple(phones for _, phones in firsts.values())
+        return syllables, joined[joined >= 0], np.append(0, ends - np.arange(len(ends)))
 
     def _pattern(self, codes: dict[str, str], marks: Collection[str]) -> re.Pattern[str]:
         def coded(units: Iterable[str]) -> str:

@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-RESAMPLES = 2000
+from gramlet.runtime.data.reading import Resampling
+
 _BLOCK = 200  # resamples held at a time
 
 
@@ -30,20 +31,20 @@ class Difference(NamedTuple):
     p: float  # two-sided, by swapping the two on random lines
 
 
-def intervals(tally: np.ndarray, resamples: int, seed: int) -> dict[str, Interval]:
+def intervals(tally: np.ndarray, options: Resampling) -> dict[str, Interval]:
     """Of precision, recall and F."""
     rows, times = _distinct(tally)
-    totals = _bootstrap(rows, times, resamples, np.random.default_rng(seed))
+    totals = _bootstrap(rows, times, options.resamples, np.random.default_rng(options.seed))
     return dict(zip(("precision", "recall", "f"), map(_interval, _figures(totals)), strict=True))
 
 
-def difference(one: np.ndarray, other: np.ndarray, resamples: int, seed: int) -> Difference:
+def difference(one: np.ndarray, other: np.ndarray, options: Resampling) -> Difference:
     """A paired bootstrap for the interval, and a paired permutation test for p."""
 
     def gaps(totals: np.ndarray) -> np.ndarray:
         return _figures(totals[..., :4])[2] - _figures(totals[..., 4:])[2]
 
-    random = np.random.default_rng(seed)
+    random, resamples = np.random.default_rng(options.seed), options.resamples
     rows, times = _distinct(np.hstack([one, other]))
     observed = float(gaps(times @ rows))
     if math.isnan(observed):

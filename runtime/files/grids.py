@@ -29,14 +29,16 @@ class Grid(NamedTuple):
         return render([self], "terminal").rstrip("\n")
 
 
-def score_grid(title: str, scores: Mapping[str, Any]) -> Grid:
-    """Each score has a precision, a recall, an F, and the number of lines that it covers."""
+def score_grid(title: str, scores: Mapping[str, Any], total: int = 0) -> Grid:
+    """Each score has a precision, a recall, an F, and the number of lines that it covers,
+    which may be fewer than the `total`."""
     rows = [
-        [name.replace("_", " "), *map(_decimals, (score.precision, score.recall, score.f))]
+        [name.replace("_", " "), *map(decimals, (score.precision, score.recall, score.f))]
         for name, score in scores.items()
     ]
-    covered = {score.lines for score in scores.values()} - {None}
-    over = f" over {counted(max(covered), 'line')}" if covered else ""
+    covered = max((score.lines or 0 for score in scores.values()), default=0)
+    part = f"{covered:,} of " * (covered < total)
+    over = f" over {part}{counted(max(covered, total), 'line')}" if covered else ""
     return Grid(title + over, [["", "precision", "recall", "F"], *rows])
 
 
@@ -45,7 +47,7 @@ def render(grids: Iterable[Grid], style: Style) -> str:
     return "\n\n".join("\n".join(write(grid)).strip("\n") for grid in grids) + "\n"
 
 
-def _decimals(number: float) -> str:
+def decimals(number: float) -> str:
     return "–" if math.isnan(number) else f"{number:.3f}"
 
 

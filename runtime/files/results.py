@@ -26,7 +26,8 @@ REPORT = "report.html"
 REPORT_SIGNATURE = b'<meta name="generator" content="Gramlet '
 EXPERIMENT = "gramlet-experiment"
 RESULTS = ("segmentation.txt", "lexicon.tsv", "trace.tsv")
-ENTRIES = (*RESULTS, "model", MANIFEST)
+FORMATTED = "formatted.txt"  # a result that is written on request
+ENTRIES = (*RESULTS, FORMATTED, "model", MANIFEST)
 _COMMITTED, _OUTDATED = ".incoming", ".outdated"
 
 

@@ -50,11 +50,16 @@ def read_lines(location: Location | Member, encoding: str | None = None) -> Iter
 
 
 def read_batches(
-    location: Location | Member, encoding: str | None = None, *, ends: bool = False
+    location: Location | Member,
+    encoding: str | None = None,
+    *,
+    ends: bool = False,
+    advice: str = "",
 ) -> Iterator[list[str]]:
     """The lines that have arrived so far, time after time, so that a pipe is answered promptly.
 
-    With `ends`, each keeps the line end that it has in the file.
+    With `ends`, each keeps the line end that it has in the file. `advice` is what to do about
+    another encoding, where --encoding is not the way.
     """
     name = name_of(location)
     decoder = webencodings.IncrementalDecoder(_encoding(encoding or "utf-8"), errors="strict")
@@ -65,9 +70,9 @@ def read_batches(
         try:
             text = newlines.decode(decoder.decode(chunk, final=not chunk), final=not chunk)
         except UnicodeError as error:
-            raise _undecodable(name, count, error) from None
+            raise _undecodable(name, count, error, advice) from None
         if "\0" in text:
-            raise _binary(name)
+            raise _binary(name, advice)
         *lines, rest = re.split(r"(?<=\n)|(?<=\r)(?!\n)", text) if ends else text.split("\n")
         if lines:
             lines[0] = "".join([*unfinished, lines[0]])
@@ -141,20 +146,18 @@ def _encoding(name: str) -> webencodings.Encoding:
         ) from None
 
 
-def _binary(name: str) -> GramletError:
+def _binary(name: str, advice: str) -> GramletError:
     return GramletError(
         f"{name} is a binary file: not text, nor text in a gzip, bzip2, xz or zip file. "
-        "If it is UTF-16 without a byte-order mark, add --encoding utf-16le"
+        f"If it is UTF-16 without a byte-order mark, {advice or 'add --encoding utf-16le'}"
     )
 
 
-def _undecodable(name: str, lines_before: int, error: UnicodeError) -> GramletError:
+def _undecodable(name: str, lines_before: int, error: UnicodeError, advice: str) -> GramletError:
+    way_out = advice or "name the file's encoding with --encoding, for example --encoding cp1252"
     if not isinstance(error, UnicodeDecodeError):
-        return GramletError(f"{name}: {error}; name the file's encoding with --encoding")
+        return GramletError(f"{name}: {error}; {way_out}")
     if error.encoding == "utf-8" and b"\0" in error.object:
-        return _binary(name)
+        return _binary(name, advice)
     line = lines_before + error.object.count(b"\n", 0, error.start) + 1
-    return GramletError(
-        f"{name}:{line}: this line is not {error.encoding.upper()} text; "
-        "name the file's encoding with --encoding, for example --encoding cp1252"
-    )
+    return GramletError(f"{name}:{line}: this is not {error.encoding.upper()} text; {way_out}")

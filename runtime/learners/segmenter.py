@@ -5,7 +5,7 @@ import warnings
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar, overload
 
@@ -16,7 +16,8 @@ from gramlet.runtime.data.corpus import Corpus, encode
 from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.data.scores import Scorer
 from gramlet.runtime.data.segmentation import Segmentation, gather
-from gramlet.runtime.data.sources import Source, open_like, utterances
+from gramlet.runtime.data.sources import Input, Source, open_like, utterances
+from gramlet.runtime.data.writer import formatted
 from gramlet.runtime.files.text import read_batches
 from gramlet.runtime.files.tsv import format_rows
 from gramlet.runtime.ir.errors import GramletError
@@ -91,7 +92,7 @@ class Segmenter(Model):
             warnings.warn(f"{failures:,} lines could not be parsed and stay whole", stacklevel=2)
         return _as_asked(text, found)
 
-    def segment_words(self, text: str, separator: str = "+") -> str:
+    def segment_words(self, text: str, separator: str | None = None) -> str:
         """Running text with `separator` at the cuts inside each word, and all else as it was."""
         return self._word_segmenter(separator, None).segment([text])[0]
 
@@ -144,12 +145,16 @@ class Segmenter(Model):
         if style.each_word:
             yield from self._segmented_words(str(text), reading, style, note)
             return
-        tally = _Tally()
-        for corpus in self.read(text, reading):
+        if style.keep_format:
+            style.allow_only(("keep_format", "threshold", "seed"), "--keep-format")
+        tally, opened = _Tally(), open_like(text, self.run.reading, reading)
+        for corpus in self._corpora(opened):
             shares = self.shares_of(corpus, seed=style.seed)
             segmentation, failed = self._cut_by(corpus, shares, style.threshold)
             separator = " " if style.separator is None else style.separator
             columns: list[list] = [[line.replace(" ", separator) for line in segmentation]]
+            if style.keep_format:
+                columns = [list(formatted(corpus, segmentation.starts, opened.reading))]
             if style.probabilities:
                 gaps = corpus.at_gaps(shares)
                 columns.append([" ".join(f"{share:.3f}" for share in line) for line in gaps])
@@ -164,7 +169,9 @@ class Segmenter(Model):
 
     def read(self, source: Source, reading: Reading | None = None) -> Iterator[Corpus]:
         """New text in batches, cut into units as the training corpus was."""
-        opened = open_like(source, self.run.reading, reading)
+        return self._corpora(open_like(source, self.run.reading, reading))
+
+    def _corpora(self, opened: Input) -> Iterator[Corpus]:
         for rows in opened.row_batches():
             yield encode(opened.name, rows, self.run.corpus.cutting)
 
@@ -180,19 +187,19 @@ class Segmenter(Model):
         failed = spelled[shares[text.offsets[spelled]] == 0]
         return Segmented(text.cut_at(starts | text.starts), failed)
 
-    def _word_segmenter(self, separator: str, threshold: float | None) -> WordSegmenter:
-        cutting = self.run.corpus.cutting
-        return WordSegmenter(lambda text: self.cut(text, threshold), self.known, cutting, separator)
+    def _word_segmenter(self, separator: str | None, threshold: float | None) -> WordSegmenter:
+        cut = partial(self.cut, threshold=threshold)
+        return WordSegmenter(cut, self.run.corpus, self.run.reading, separator)
 
     def _segmented_words(
         self, text: str, reading: Reading, style: Segmenting, note: Note
     ) -> Iterator[str]:
         style.allow_only(("each_word", "separator", "threshold"), "--each-word")
         reading.allow_only(("encoding",), "--each-word, which takes running text")
-        separator = "+" if style.separator is None else style.separator
-        segmenter = self._word_segmenter(separator, style.threshold)
-        for lines in read_batches(text if text == "-" else locate(text), reading.encoding):
-            yield "\n".join([*segmenter.segment(lines), ""])
+        segmenter = self._word_segmenter(style.separator, style.threshold)
+        source = text if text == "-" else locate(text)
+        for lines in read_batches(source, reading.encoding, ends=True):
+            yield "".join(segmenter.segment(lines))
         if segmenter.failures:
             note(f"{segmenter.failures:,} of {segmenter.words:,} words have no tree: unchanged")
 

@@ -70,7 +70,7 @@ class Learner(ABC, Generic[State]):
 
     @classmethod
     def option_names(cls) -> set[str]:
-        return {"seed", "set", "prefix", "folds", "encoding", *cls.defaults}
+        return {"seed", "set", "prefix", "folds", "encoding", "keep_format", *cls.defaults}
 
     @classmethod
     @abstractmethod

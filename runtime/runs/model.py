@@ -16,8 +16,10 @@ from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.data.scores import Score, Scorer
 from gramlet.runtime.data.segmentation import Segmentation
 from gramlet.runtime.data.sources import Source
+from gramlet.runtime.data.writer import formatted
 from gramlet.runtime.files.atomic import replacing
 from gramlet.runtime.files.grids import Grid, score_grid
+from gramlet.runtime.files.results import FORMATTED
 from gramlet.runtime.files.text import Location, read_lines
 from gramlet.runtime.files.tsv import format_rows
 from gramlet.runtime.ir.errors import GramletError
@@ -227,6 +229,10 @@ class Model(ABC):
         """The files that users read."""
         with replacing(folder / "segmentation.txt") as stream:
             stream.writelines(self.cut_text.blocks())
+        if self.options.keep_format:
+            lines = formatted(self.run.corpus, self.cut_text.starts, self.run.reading)
+            with replacing(folder / FORMATTED) as stream:
+                stream.writelines(f"{line}\n" for line in lines)
         with replacing(folder / "trace.tsv") as stream:
             stream.writelines(f"{line}\n" for line in self.trace_lines())
 
@@ -242,7 +248,8 @@ class Model(ABC):
         yield from map(str, self.score_grids())
 
     def score_grids(self) -> list[Grid]:
-        grids = [score_grid("Scores", self.scores)] if self.scores else []
+        total = len(self.cut_text.filled())
+        grids = [score_grid("Scores", self.scores, total)] if self.scores else []
         if folds := self.record.get("folds"):
             for statistic in ("mean", "deviation"):
                 title = f"Held-out text: {statistic} over {self.options.folds} folds"

@@ -42,6 +42,11 @@ class Options(Reading):
         (),
     )
     prefix: Count | None = option("Learn from only so many utterances, from the start.", _COMMON)
+    keep_format: bool = option(
+        "Also write formatted.txt: the cuts in the corpus's own format, to be read back.",
+        _COMMON,
+        False,
+    )
     skip_unparsable: bool = option(
         "Pass over lines that the grammar cannot derive, or that are too long. They stay uncut, "
         "and are scored so.",
@@ -181,7 +186,10 @@ class Segmenting(Schema):
         False,
     )
     separator: str | None = option(
-        "What marks a cut. Default: a space, or + with --each-word.", _COMMON
+        "What marks a cut. Default: a space, or with --each-word + (| if + is a letter).", _COMMON
+    )
+    keep_format: bool = option(
+        "Write the cuts in the text's own format, with its tokens and marks.", _COMMON, False
     )
     threshold: Share | None = option(
         "Cut where the vote is above this share. Default: the run's.", _COMMON

@@ -64,7 +64,7 @@ def test_probabilities_agree_with_the_trees(tmp_path):
 
 def test_running_text_keeps_case_spacing_and_punctuation(model):
     text = "  Thedog,\t“BIGCAT”\n42 s\u0327urun... (the)"
-    assert model.segment_words(text) == "  The+dog,\t“BIG+CAT”\n42 şu+run... (the)"
+    assert model.segment_words(text) == "  The+dog,\t“BIG+CAT”\n42 s\u0327u+run... (the)"
 
 
 def test_generation_draws_what_was_learned(model):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from gramlet.runtime.data.examples import Example
 from gramlet.runtime.data.scores import Score
 from gramlet.runtime.files.grids import Grid, score_grid
 from gramlet.runtime.ir.units import cut
@@ -57,6 +58,23 @@ def compare(predicted: Collection[Item], gold: Collection[Item]) -> Comparison:
     )
     total = Matches(*map(int.__add__, vars(stems).values(), vars(affixes).values()))
     return Comparison(stems, affixes, total)
+
+
+def usable_in(items: Collection[Item], examples: Collection[Example]) -> list[Item]:
+    """The items whose form and constants are both in one of these examples."""
+    words: dict[str, set[str]] = defaultdict(set)
+    for example in examples:
+        for constant in example.meaning.constants():
+            words[constant].add(example.word)
+    everywhere = {example.word for example in examples}
+    return [
+        item
+        for item in items
+        if any(
+            item.form in word
+            for word in everywhere.intersection(*(words[x] for x in item.sign.term.constants()))
+        )
+    ]
 
 
 def _matches(predicted: list[Item], gold: list[Item]) -> Matches:

@@ -32,6 +32,7 @@ def opened(lines, grammar=None, **options):
         (["dh ah * | d ao * g"], {"units": "tokens", "boundary": "|", "grammar": MARKED}),
         (["dh ah ;eword d ao g ;eword"], {}),
         (["bax ;esyll nae ;esyll ;eword iyt ;esyll ;eword"], {"units": "syllables"}),
+        (["t a | p a s", "p aː | t a"], {"units": "syllables", "boundary": "|"}),
         (["tata pata", "pa ta"], {"units": "syllables"}),
         (["sings\tsing s", "sang\tsang"], {}),
         (["s ih ng z\ts ih ng + z"], {"units": "tokens"}),
