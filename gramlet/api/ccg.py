@@ -15,7 +15,7 @@ from gramlet.runtime.learners.ccg.lexicons.lexicon import Lexicon
 from gramlet.runtime.learners.ccg.model import LexiconModel
 from gramlet.runtime.learners.ccg.printing import known_words
 from gramlet.runtime.learners.ccg.signs.graph import SignGraph
-from gramlet.runtime.learners.ccg.task import Task
+from gramlet.runtime.learners.ccg.training import Training
 from gramlet.runtime.runs.options import Options, Running
 from gramlet.runtime.studies import paper
 
@@ -36,8 +36,8 @@ def derives(grammar: Compilable, word: str, lf: str | None = None) -> bool:
     """Whether the types and entries can give `word` this meaning; without one, the entries any."""
     if lf is None:
         return known(grammar).count_readings(word) > 0
-    task = Task(SignGraph(inventory_of(grammar)), read_pairs([(word, lf)]))
-    return bool(task.weigher(unseen=1.0).totals()[0])
+    training = Training(SignGraph(inventory_of(grammar)), read_pairs([(word, lf)]))
+    return bool(training.weigher(unseen=1.0).totals()[0])
 
 
 def compare(

@@ -12,7 +12,7 @@ from gramlet.runtime.data.scores import Score
 from gramlet.runtime.learners.ccg.lexicons.lexicon import Lexicon
 from gramlet.runtime.learners.ccg.lexicons.recognition import Recognizer
 from gramlet.runtime.learners.ccg.signs.graph import Label, SignGraph
-from gramlet.runtime.learners.ccg.task import Filed, Task
+from gramlet.runtime.learners.ccg.training import Filed, Training
 
 
 def held_out_scores(graph: SignGraph, lexicon: Lexicon, corpus: Corpus) -> dict[str, Score]:
@@ -21,26 +21,26 @@ def held_out_scores(graph: SignGraph, lexicon: Lexicon, corpus: Corpus) -> dict[
 
     A word to be recognised comes in the learner's units. A generated one is only spelled.
     """
-    heard, spelled = Task(graph, corpus), Task(graph, replace(corpus, gaps=None))
+    heard, spelled = Training(graph, corpus), Training(graph, replace(corpus, gaps=None))
     filed = [(graph.numbers.get(Label(*item[1:])), item.form) for item in lexicon]
     items = {(sign, form): 1.0 for sign, form in filed if sign is not None}
-    words, cuts, _ = zip(*heard.problems, strict=True)
+    words, cuts, _ = zip(*heard.pairs, strict=True)
     readings = Recognizer(lexicon, graph.inventory.start).count(words, cuts)
     forms_of = _form_counter(graph, Counter(sign for sign, _ in items))
-    forms = np.array([sum(map(forms_of, each.meaning.roots)) for each in spelled.problems], float)
+    forms = np.array([sum(map(forms_of, each.meaning.roots)) for each in spelled.pairs], float)
     return {
         "recognition": _score(heard, items, readings),
         "generation": _score(spelled, items, forms),
     }
 
 
-def _score(task: Task, items: dict[Filed, float], derivations: np.ndarray) -> Score:
-    weigher = task.weigher(unseen=0.0)
+def _score(training: Training, items: dict[Filed, float], derivations: np.ndarray) -> Score:
+    weigher = training.weigher(unseen=0.0)
     weigher.store(items)
     right = weigher.totals()
-    hits = int(np.count_nonzero(right[task.order]))
-    noise = int((derivations - right).clip(0)[task.order].sum())
-    return Score.counted(hits, hits + noise, len(task.order))
+    hits = int(np.count_nonzero(right[training.order]))
+    noise = int((derivations - right).clip(0)[training.order].sum())
+    return Score.counted(hits, hits + noise, len(training.order))
 
 
 def _form_counter(graph: SignGraph, items: Counter[int]) -> Callable[[int], int]:

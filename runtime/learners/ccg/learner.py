@@ -17,7 +17,7 @@ from gramlet.runtime.ir.inventory import Inventory
 from gramlet.runtime.learners.ccg.model import LexiconModel
 from gramlet.runtime.learners.ccg.printing import DerivationPrinter, known_words
 from gramlet.runtime.learners.ccg.signs.graph import SignGraph
-from gramlet.runtime.learners.ccg.task import Findings, Task
+from gramlet.runtime.learners.ccg.training import Findings, Training
 from gramlet.runtime.learners.ccg.units import limit_cuts
 from gramlet.runtime.learners.ccg.weighing.weigher import Parse
 from gramlet.runtime.runs.archives import Arrays
@@ -47,36 +47,36 @@ class LexiconLearner(Learner[State]):
         return limit_cuts(corpus, options.units, grammar.syllables, options.seed or 0)
 
     @cached_property
-    def task(self) -> Task:
-        return Task(SignGraph(self.grammar), self.corpus)
+    def training(self) -> Training:
+        return Training(SignGraph(self.grammar), self.corpus)
 
     def prepared(self) -> Self:
         if not self.derives_any():
             raise GramletError(
                 f"{self.corpus.place(0)}: no derivation fits this word or any other: "
-                f"{self.task.why_not(0)}"
+                f"{self.training.why_not(0)}"
             )
         return self
 
     def derives_any(self) -> bool:
-        return bool(self.task.weigher(unseen=1.0).totals().any())
+        return bool(self.training.weigher(unseen=1.0).totals().any())
 
     def warm_up(self) -> None:
-        _ = self.task
+        _ = self.training
 
     @cached_property
     def fingerprint(self) -> str:
         """States know signs by their numbers."""
-        return hashlib.sha256(repr(self.task.graph.labels).encode()).hexdigest()
+        return hashlib.sha256(repr(self.training.graph.labels).encode()).hexdigest()
 
     @abstractmethod
     def findings(self, states: Sequence[Arrays]) -> Findings:
         """From the stored state of each chain."""
 
     def starts_of(self, parses: Sequence[Parse]) -> np.ndarray:
-        """As `starts`, from a parse for each word of the task."""
+        """As `starts`, from a parse for each word of the training set."""
         inner = [[morph.start for morph in parse[1:]] for parse in parses]
-        words = zip(self.corpus.offsets.tolist(), self.task.order.tolist(), strict=False)
+        words = zip(self.corpus.offsets.tolist(), self.training.order.tolist(), strict=False)
         units = [first + start for first, word in words for start in inner[word]]
         return starts_of(self.corpus.text, self.corpus.positions(self.lines)[units])
 

@@ -22,7 +22,7 @@ from gramlet.runtime.learners.ccg.lexicons.derivation import Derivation
 from gramlet.runtime.learners.ccg.lexicons.grammar import WordGrammar
 from gramlet.runtime.learners.ccg.lexicons.lexicon import Lexicon
 from gramlet.runtime.learners.ccg.printing import DerivationPrinter, lines_of
-from gramlet.runtime.learners.ccg.task import Findings
+from gramlet.runtime.learners.ccg.training import Findings
 from gramlet.runtime.messages import counted, printable
 from gramlet.runtime.runs.folder import Run
 from gramlet.runtime.runs.learner import Note, Printer
@@ -83,7 +83,7 @@ class LexiconModel(WordGrammar, Model):
 
     def held_out_scores(self, corpus: Corpus) -> Scores:
         heard = self.run.method.constrain(self.grammar, corpus, self.options)
-        return held_out_scores(self._learner.task.graph, self.lexicon, heard)
+        return held_out_scores(self._learner.training.graph, self.lexicon, heard)
 
     def printer(self) -> Printer:
         return DerivationPrinter(self)
@@ -195,15 +195,15 @@ class LexiconModel(WordGrammar, Model):
         corpus = self.run.corpus
         if not corpus.gold or len(corpus.gold.lines) < len(corpus):
             return None
-        return compare(self.lexicon, gold_lexicon(self._learner.task.graph, corpus))
+        return compare(self.lexicon, gold_lexicon(self._learner.training.graph, corpus))
 
     @cached_property
     def _outcome(self) -> dict[str, Any]:
         """What run.json says of the lexicon and of the words that taught nothing."""
         if self.run.decided is not None:
             return self.record
-        task, corpus, findings = self._learner.task, self.run.corpus, self._findings
-        order, tied = task.order.tolist(), set(findings.undecided)
+        training, corpus, findings = self._learner.training, self.run.corpus, self._findings
+        order, tied = training.order.tolist(), set(findings.undecided)
 
         def described(line: int) -> dict[str, Any]:
             word, meaning = "".join(corpus.line(line)), (corpus.meanings or ())[line]
@@ -217,7 +217,7 @@ class LexiconModel(WordGrammar, Model):
                 {w: described(line) for line, w in enumerate(order) if w in tied}.values()
             ),
             "unparsed": [
-                described(line) | {"cause": task.why_not(line)}
+                described(line) | {"cause": training.why_not(line)}
                 for line, word in enumerate(order)
                 if not findings.parses[word]
             ],

@@ -13,7 +13,7 @@ from gramlet.runtime.learners.ccg.belief import INITIAL_WEIGHT, RATE, revise
 from gramlet.runtime.learners.ccg.gold import read_off
 from gramlet.runtime.learners.ccg.learner import LexiconLearner
 from gramlet.runtime.learners.ccg.lexicons.lexicon import Item, Lexicon
-from gramlet.runtime.learners.ccg.task import Findings
+from gramlet.runtime.learners.ccg.training import Findings
 from gramlet.runtime.learners.ccg.weighing.weigher import Morph
 from gramlet.runtime.runs.archives import Arrays, packed, unpacked
 from gramlet.runtime.runs.learner import Stop
@@ -59,12 +59,12 @@ class BeliefLearner(OneStepLearner):
     }
 
     def learn(self, stop: Stop) -> Findings:
-        task, options = self.task, self.options
-        weigher = task.weigher(options.initial_weight or INITIAL_WEIGHT)
-        sizes = revise(weigher, task.order, options.rate or RATE, options.passes, stop)
+        training, options = self.training, self.options
+        weigher = training.weigher(options.initial_weight or INITIAL_WEIGHT)
+        sizes = revise(weigher, training.order, options.rate or RATE, options.passes, stop)
         parses = weigher.winners()
         tied = np.flatnonzero(weigher.ties()).tolist()
-        return Findings(task.lexicon(weigher.items()), parses, tied, sizes)
+        return Findings(training.lexicon(weigher.items()), parses, tied, sizes)
 
 
 class GoldLearner(OneStepLearner):
@@ -78,4 +78,4 @@ class GoldLearner(OneStepLearner):
         return super().constrain(grammar, corpus, options)
 
     def learn(self, stop: Stop) -> Findings:
-        return read_off(self.task)
+        return read_off(self.training)

@@ -15,7 +15,7 @@ from gramlet.runtime.ir.inventory import Inventory
 from gramlet.runtime.learners.ccg.lexicons.derivation import Derivation
 from gramlet.runtime.learners.ccg.lexicons.grammar import MOST_LISTED, WordGrammar
 from gramlet.runtime.learners.ccg.lexicons.lexicon import Item, Lexicon
-from gramlet.runtime.learners.ccg.task import KNOWN
+from gramlet.runtime.learners.ccg.training import KNOWN
 from gramlet.runtime.messages import counted, printable
 from gramlet.runtime.runs.learner import Note, Printer
 from gramlet.runtime.runs.options import Generating, Parsing

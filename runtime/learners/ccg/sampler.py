@@ -21,7 +21,7 @@ from gramlet.runtime.learners.ccg.learner import LexiconLearner
 from gramlet.runtime.learners.ccg.sampling.corpus import SignCorpus, parse_of
 from gramlet.runtime.learners.ccg.sampling.shifts import shifted
 from gramlet.runtime.learners.ccg.sampling.start import first_parses
-from gramlet.runtime.learners.ccg.task import Findings
+from gramlet.runtime.learners.ccg.training import Findings
 from gramlet.runtime.learners.ccg.weighing.weigher import Parse
 from gramlet.runtime.learners.chains import SAMPLER_DEFAULTS, state_arrays, state_from, sweep_of
 from gramlet.runtime.runs.archives import Arrays
@@ -50,7 +50,7 @@ class SignSampler(LexiconLearner[_State]):
     extends_afresh = True
 
     def derives_any(self) -> bool:
-        return any(word.meaning.roots for word in self.task.problems) and bool(self._words.problems)
+        return any(word.meaning.roots for word in self.training.pairs) and bool(self._words.pairs)
 
     def warm_up(self) -> None:
         _ = self._words, self._start, self._letters
@@ -109,10 +109,10 @@ class SignSampler(LexiconLearner[_State]):
         for stored in () if ballots else states:
             ballots.update(enumerate(self._words.ballots(self._chain(state_from(stored)))))
         winners = dict(ballot for ballot, _ in reversed(ballots.most_common()))
-        parses: list[Parse] = [()] * len(self.task.problems)
-        for word, problem in enumerate(self._words.problems):
-            parses[problem] = parse_of(winners[word])
-        return Findings(self.task.counted(parses), parses)
+        parses: list[Parse] = [()] * len(self.training.pairs)
+        for word, pair in enumerate(self._words.pairs):
+            parses[pair] = parse_of(winners[word])
+        return Findings(self.training.counted(parses), parses)
 
     def _chain(self, state: Any) -> Chain:
         return Chain.restore(self._words.tables, state, relabel=bool(self.options.relabel))
@@ -131,7 +131,7 @@ class SignSampler(LexiconLearner[_State]):
     def _shift(self, chain: Chain, seed: int, stop: Stop) -> Chain:
         words, before = self._words, self._words.sample(chain)
         functors = [
-            isinstance(parse_category(label[0]), Functor) for label in self.task.graph.labels
+            isinstance(parse_category(label[0]), Functor) for label in self.training.graph.labels
         ]
         after = shifted(words, before, np.array([*functors, False])[words.sign_of], stop)
         if stop():  # half a search would make the result depend on when it was stopped
@@ -151,19 +151,19 @@ class SignSampler(LexiconLearner[_State]):
 
     @cached_property
     def _words(self) -> SignCorpus:
-        return SignCorpus(self.task, self.options.discount, self.options.concentration)
+        return SignCorpus(self.training, self.options.discount, self.options.concentration)
 
     @cached_property
     def _start(self) -> list[Parse]:
-        return first_parses(self.task) if self.options.init == "belief" else []
+        return first_parses(self.training) if self.options.init == "belief" else []
 
     @cached_property
     def _letters(self) -> tuple[np.ndarray, np.ndarray]:
         """For each letter of the lines that are sampled: its place in the corpus's text, and
         among the letters of the distinct words."""
-        sampled = np.full(len(self.task.problems), -1)
-        sampled[self._words.problems] = np.arange(len(self._words.problems))
-        words = sampled[self.task.order]
+        sampled = np.full(len(self.training.pairs), -1)
+        sampled[self._words.pairs] = np.arange(len(self._words.pairs))
+        words = sampled[self.training.order]
         letters = np.arange(len(self._words.letters))
         return (
             self.corpus.positions(np.flatnonzero(words >= 0)),

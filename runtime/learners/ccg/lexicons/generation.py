@@ -18,7 +18,7 @@ _Vertex = tuple[int, bool]  # a sign, and whether it may be one of its own parts
 _ANY_ROOT = (-1, False)
 
 
-class Generator:
+class Realizer:
     def __init__(self, lexicon: Lexicon, start: Category) -> None:
         self._start = start
         self._items: dict[Sign, list[tuple[Item, float]]] = defaultdict(list)

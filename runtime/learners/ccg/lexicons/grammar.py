@@ -8,7 +8,7 @@ from gramlet.runtime.ir.categories import Category
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.units import cut
 from gramlet.runtime.learners.ccg.lexicons.derivation import Derivation
-from gramlet.runtime.learners.ccg.lexicons.generation import Generator
+from gramlet.runtime.learners.ccg.lexicons.generation import Realizer
 from gramlet.runtime.learners.ccg.lexicons.lexicon import Lexicon
 from gramlet.runtime.learners.ccg.lexicons.recognition import Recognizer
 
@@ -33,10 +33,10 @@ class WordGrammar:
 
     def generate(self, lf: str, count: int = MOST_LISTED) -> list[Derivation]:
         """The derivations of a logical form, heaviest first. Each has a `form`."""
-        return self._generator.forms(meaning_of(lf), _checked(count))
+        return self._realizer.forms(meaning_of(lf), _checked(count))
 
     def unknown_constants(self, lf: str) -> list[str]:
-        return self._generator.unknown(meaning_of(lf))
+        return self._realizer.unknown(meaning_of(lf))
 
     def segment(self, word: str) -> list[str]:
         """The morphs of the heaviest reading. A word that has none stays whole."""
@@ -56,8 +56,8 @@ class WordGrammar:
         return Recognizer(self.lexicon, self.start)
 
     @cached_property
-    def _generator(self) -> Generator:
-        return Generator(self.lexicon, self.start)
+    def _realizer(self) -> Realizer:
+        return Realizer(self.lexicon, self.start)
 
 
 def _checked(count: int) -> int:

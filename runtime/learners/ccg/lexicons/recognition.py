@@ -12,7 +12,7 @@ from gramlet.runtime.ir.categories import Category, accepts, parse_category
 from gramlet.runtime.learners.ccg.lexicons.derivation import Derivation, derivation_of
 from gramlet.runtime.learners.ccg.lexicons.lexicon import Item, Lexicon
 from gramlet.runtime.learners.ccg.signs.forest import Application, applications_among
-from gramlet.runtime.learners.ccg.weighing.weigher import Network, Parse, Weigher, Word
+from gramlet.runtime.learners.ccg.weighing.weigher import Network, Parse, Query, Weigher
 
 POWER = 1 / 256  # the search runs on this power of each weight, so that no product underflows
 
@@ -61,7 +61,7 @@ class Recognizer:
     ) -> Weigher:
         keys = range(len(self._network.lexical))
         cuts = cuts or [tuple(range(len(word) + 1)) for word in words]
-        weigher.load([Word(*pair, 0, keys) for pair in zip(words, cuts, strict=True)])
+        weigher.load([Query(*pair, 0, keys) for pair in zip(words, cuts, strict=True)])
         return weigher
 
 

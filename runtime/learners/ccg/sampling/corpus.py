@@ -1,4 +1,4 @@
-"""A task as the engine sees it, and the way between a chain's state and the morphs of words."""
+"""A training set as the engine sees it, and the way between a chain's state and the morphs of words."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,7 +14,7 @@ from gramlet.runtime.ir.units import cut
 from gramlet.runtime.learners.ccg.sampling.trees import Trees
 from gramlet.runtime.learners.ccg.signs.spelling import MARK
 from gramlet.runtime.learners.ccg.signs.tables import SignTables
-from gramlet.runtime.learners.ccg.task import Problem, Task
+from gramlet.runtime.learners.ccg.training import Pair, Training
 from gramlet.runtime.learners.ccg.weighing.weigher import Morph, Parse
 
 _Analysis = tuple[Sequence[int], Sequence[int]]  # one word's items and starts
@@ -33,15 +33,17 @@ class Sample(NamedTuple):
 
 
 class SignCorpus:
-    """The problems that the tables can derive, each once however often it occurs: meeting a word
+    """The pairs that the tables can derive, each once however often it occurs: meeting a word
     again tells nothing more about how words are built."""
 
-    def __init__(self, task: Task, discount: float | None, concentration: float | None) -> None:
-        problems = task.problems
-        marked = any(len(problem.cuts) <= len(problem.letters) for problem in problems)
-        numbers = [number for number, problem in enumerate(problems) if problem.meaning.roots]
-        words = [_marked(problems[n]) if marked else problems[n].letters for n in numbers]
-        signs = SignTables(task.graph, words, [problems[n].meaning.roots for n in numbers])
+    def __init__(
+        self, training: Training, discount: float | None, concentration: float | None
+    ) -> None:
+        pairs = training.pairs
+        marked = any(len(pair.cuts) <= len(pair.letters) for pair in pairs)
+        numbers = [number for number, pair in enumerate(pairs) if pair.meaning.roots]
+        words = [_marked(pairs[n]) if marked else pairs[n].letters for n in numbers]
+        signs = SignTables(training.graph, words, [pairs[n].meaning.roots for n in numbers])
         fixed: dict[str, Any] = {"discount": discount, "concentration": concentration}
         fixed = {name: value for name, value in fixed.items() if value is not None}
         families = tuple(replace(family, **fixed) for family in signs.tables.families)
@@ -52,11 +54,11 @@ class SignCorpus:
         units = {unit: number for number, unit in enumerate(self.tables.units)}
         strings = [[units[unit] for unit in word] for word in words]
         kept = _derivable(self.tables, Utterances.of(strings, signs.roots))
-        self.problems = [numbers[n] for n in kept]
+        self.pairs = [numbers[n] for n in kept]
         self.utterances = Utterances.of([strings[n] for n in kept], [signs.roots[n] for n in kept])
         self.known = [
             (sign, [units[letter] for letter in cut(form, "characters")])
-            for sign, form in task.entries()
+            for sign, form in training.entries()
         ]
         self._locate_letters(units.get(MARK, -1), marked)
 
@@ -78,11 +80,11 @@ class SignCorpus:
         return Sample(items, offsets, self._letters_before[:-1][cuts])
 
     def sample_of(self, parses: Sequence[Parse], other: Sample) -> Sample:
-        """From a parse for each problem. A word without one is analysed as in `other`."""
+        """From a parse for each pair. A word without one is analysed as in `other`."""
         trees, analyses = Trees(self.tables, self.sign_of.tolist()), self._by_word(other)
         roots, firsts = self.utterances.roots.tolist(), self.word_starts.tolist()
-        for word, problem in enumerate(self.problems):
-            if parse := parses[problem]:
+        for word, pair in enumerate(self.pairs):
+            if parse := parses[pair]:
                 items = trees.items(roots[word], tuple(morph.key for morph in parse))
                 analyses[word] = items, [firsts[word] + morph.start for morph in parse]
         return _joined(analyses)
@@ -144,8 +146,8 @@ def _joined(analyses: Sequence[_Analysis]) -> Sample:
     return Sample(items, offsets_of(map(len, trees)), np.array([n for word in cuts for n in word]))
 
 
-def _marked(problem: Problem) -> list[str]:
-    pieces = (problem.letters[start:end] for start, end in pairwise(problem.cuts))
+def _marked(pair: Pair) -> list[str]:
+    pieces = (pair.letters[start:end] for start, end in pairwise(pair.cuts))
     return [unit for piece in pieces for unit in (MARK, *piece)]
 
 

@@ -13,29 +13,29 @@ import numpy as np
 
 from gramlet.runtime.ir.categories import Atom, parse_category
 from gramlet.runtime.learners.ccg.belief import INITIAL_WEIGHT, RATE, revise
-from gramlet.runtime.learners.ccg.task import Filed, Task
+from gramlet.runtime.learners.ccg.training import Filed, Training
 from gramlet.runtime.learners.ccg.weighing.weigher import Parse
 
 _MOST_PASSES = 5
 
 
-def first_parses(task: Task) -> list[Parse]:
-    """Per problem; empty where belief cannot decide."""
-    weigher = task.weigher(INITIAL_WEIGHT)
-    order = np.arange(len(task.problems))
+def first_parses(training: Training) -> list[Parse]:
+    """Per pair; empty where belief cannot decide."""
+    weigher = training.weigher(INITIAL_WEIGHT)
+    order = np.arange(len(training.pairs))
     revise(weigher, order, RATE, _MOST_PASSES)
     if weigher.ties().mean() > 0.5:  # belief builds on bare stems, and this language has few
-        weigher.store(dict.fromkeys(_shared_stems(task), INITIAL_WEIGHT * (1 + RATE)))
+        weigher.store(dict.fromkeys(_shared_stems(training), INITIAL_WEIGHT * (1 + RATE)))
         revise(weigher, order, RATE, _MOST_PASSES)
     parses = weigher.winners()
     return [() if tied else parse for parse, tied in zip(parses, weigher.ties(), strict=True)]
 
 
-def _shared_stems(task: Task) -> list[Filed]:
+def _shared_stems(training: Training) -> list[Filed]:
     """For each stem that occurs in several words, a long stretch that they all have."""
-    graph = task.graph
+    graph = training.graph
     words: dict[int, list[tuple[str, ...]]] = defaultdict(list)
-    for letters, _, meaning in task.problems:
+    for letters, _, meaning in training.pairs:
         for sign in meaning.signs:
             if graph.types[sign] and isinstance(parse_category(graph.labels[sign].category), Atom):
                 words[sign].append(letters)

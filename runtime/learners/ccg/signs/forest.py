@@ -29,7 +29,7 @@ class Application(NamedTuple):
         return self.right if self.forward else self.left
 
 
-class Forest(NamedTuple):
+class SignForest(NamedTuple):
     """The signs that take part in some derivation of a meaning."""
 
     signs: list[Sign]
@@ -64,7 +64,7 @@ def instances(pattern: LexicalType, meaning: Term) -> Iterator[Sign]:
         yield Sign(with_features(pattern.sign.category, chosen), pattern.sign.term.renamed(chosen))
 
 
-def derive(meaning: Term, lexical: Iterable[Sign], start: Category) -> Forest:
+def derive(meaning: Term, lexical: Iterable[Sign], start: Category) -> SignForest:
     """Combine signs for as long as the results could be part of `meaning`."""
     target = _Target(meaning)
     signs = [sign for sign in dict.fromkeys(lexical) if target.may_contain(sign.term)]
@@ -92,7 +92,9 @@ def derive(meaning: Term, lexical: Iterable[Sign], start: Category) -> Forest:
     return _reachable(signs, found, roots)
 
 
-def _reachable(signs: list[Sign], found: dict[int, list[Application]], roots: list[int]) -> Forest:
+def _reachable(
+    signs: list[Sign], found: dict[int, list[Application]], roots: list[int]
+) -> SignForest:
     order = list(roots)
     numbers = {sign: number for number, sign in enumerate(order)}
     for sign in order:
@@ -107,7 +109,7 @@ def _reachable(signs: list[Sign], found: dict[int, list[Application]], roots: li
         ]
         for sign in order
     ]
-    return Forest([signs[sign] for sign in order], applications, list(range(len(roots))))
+    return SignForest([signs[sign] for sign in order], applications, list(range(len(roots))))
 
 
 class _Target:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gramlet.runtime.ir.categories import atoms_of, with_features
 from gramlet.runtime.ir.inventory import Inventory
 from gramlet.runtime.ir.terms import VARIABLE, Term
-from gramlet.runtime.learners.ccg.signs.forest import Application, Forest, derive, instances
+from gramlet.runtime.learners.ccg.signs.forest import Application, SignForest, derive, instances
 
 _FIRST_BLANK = 0xD800  # surrogates stand for constants, as no text contains them
 
@@ -27,7 +27,7 @@ class Shape(NamedTuple):
 
     number: int
     constants: int
-    forest: Forest
+    forest: SignForest
     labels: list[Label]  # with blanks for the constants
     types: list[str | None]
 

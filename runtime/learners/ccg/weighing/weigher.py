@@ -28,7 +28,7 @@ class Network(NamedTuple):
     roots: Sequence[int]
 
 
-class Word(NamedTuple):
+class Query(NamedTuple):
     letters: Sequence[str]
     cuts: Cuts
     network: int
@@ -70,7 +70,7 @@ class Weigher:
             **self._packed([]),
         )
 
-    def load(self, words: Sequence[Word]) -> None:
+    def load(self, words: Sequence[Query]) -> None:
         """These words take the place of the earlier ones. The morphemes stay."""
         self._bench = self._bench._replace(**self._packed(words))
 
@@ -147,7 +147,7 @@ class Weigher:
         alphabet = self._alphabet
         return buffer([alphabet.setdefault(letter, len(alphabet)) for letter in letters], np.int32)
 
-    def _packed(self, words: Sequence[Word]) -> dict[str, Any]:
+    def _packed(self, words: Sequence[Query]) -> dict[str, Any]:
         firsts = offsets_of(len(word.letters) for word in words)
         packed = zeros(len(words), kernels.WORD)
         packed["first"][:], packed["length"][:] = firsts[:-1], np.diff(firsts)

@@ -9,7 +9,7 @@ import gramlet
 from gramlet import ccg
 from gramlet.runtime.data.pairs import read_pairs
 from gramlet.runtime.learners.ccg.signs.graph import Label, SignGraph
-from gramlet.runtime.learners.ccg.task import Task
+from gramlet.runtime.learners.ccg.training import Training
 
 compiled = cache(gramlet.compile)
 ODA, YA = ("oda", "N", "room"), ("ya", "N[dat]\\N", "\\x. dat(x)")
@@ -78,15 +78,15 @@ def test_counts_and_winners_equal_enumeration(name, data):
     word, lf = data.draw(words), data.draw(meanings)
     found = enumerated(name, word, lf)
     graph = SignGraph(compiled(grammar))
-    task = Task(graph, read_pairs([(word, lf)]))
-    assert task.weigher(unseen=1.0).totals().tolist() == [len(found)]
+    training = Training(graph, read_pairs([(word, lf)]))
+    assert training.weigher(unseen=1.0).totals().tolist() == [len(found)]
 
     items = sorted({item for parse in found for item in parse})
     weights = {item: data.draw(st.sampled_from([0.1, 0.2, 0.35])) for item in items}
-    weigher = task.weigher(unseen=0.1)
+    weigher = training.weigher(unseen=0.1)
     weigher.store({(graph.numbers[Label(*item[1:])], item[0]): w for item, w in weights.items()})
     [parse], best = weigher.winners(), slow.winners(found, weights)
-    winner = [(form, *graph.labels[sign]) for sign, form in task.problems[0].items(parse)]
+    winner = [(form, *graph.labels[sign]) for sign, form in training.pairs[0].items(parse)]
     assert winner in best if found else winner == []
     assert weigher.ties().tolist() == [len(best) > 1]
 
@@ -99,11 +99,12 @@ def test_learning_equals_the_obvious_algorithm(rows, passes):
 
 
 def test_a_word_of_thirty_letters_and_eight_constants():
-    task = Task(
+    training = Training(
         SignGraph(compiled("word-grammar")),
         read_pairs([("abcde" * 6, "a(b(c(d(e(f(g(h)))))))")]),
     )
-    assert task.weigher(unseen=1.0).totals()[0] == 1_560_780 * 2**7  # 29 choose 7, and the sides
+    # 29 choose 7, and the sides
+    assert training.weigher(unseen=1.0).totals()[0] == 1_560_780 * 2**7
 
 
 @pytest.mark.parametrize(

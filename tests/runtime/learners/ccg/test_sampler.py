@@ -17,7 +17,7 @@ from gramlet.runtime.engine.chain import Chain
 from gramlet.runtime.learners.ccg.sampling.corpus import SignCorpus, parse_of
 from gramlet.runtime.learners.ccg.sampling.shifts import shifted
 from gramlet.runtime.learners.ccg.signs.graph import SignGraph
-from gramlet.runtime.learners.ccg.task import Task
+from gramlet.runtime.learners.ccg.training import Training
 from gramlet.runtime.learners.ccg.units import limit_cuts
 
 compiled = cache(gramlet.compile)
@@ -151,8 +151,8 @@ def test_stopping_keeps_the_work():
 
 
 def corpus_for(rows, grammar="word-grammar", discount=None, concentration=None):
-    task = Task(SignGraph(compiled(grammar)), read_pairs(rows))
-    return task, SignCorpus(task, discount, concentration)
+    training = Training(SignGraph(compiled(grammar)), read_pairs(rows))
+    return training, SignCorpus(training, discount, concentration)
 
 
 def test_the_chain_over_signs_has_the_posterior_of_the_model():
@@ -179,8 +179,8 @@ def test_a_shift_moves_every_use_at_once_and_survives_seating():
         for stem in stems
         for cut, lf in endings
     ]
-    task, corpus = corpus_for(rows)
-    cut_task = Task(task.graph, limit_cuts(read_pairs(rows), "morphemes"))
+    training, corpus = corpus_for(rows)
+    cut_task = Training(training.graph, limit_cuts(read_pairs(rows), "morphemes"))
     from_gold = cut_task.weigher(unseen=0.1).winners()
     drawn = corpus.sample(Chain.start(corpus.tables, corpus.utterances, 0))
     stuck = Chain.restore(
@@ -191,7 +191,7 @@ def test_a_shift_moves_every_use_at_once_and_survives_seating():
     is_affix = np.array(["\\" in symbol for symbol in corpus.tables.symbols])
     sample = shifted(corpus, corpus.sample(stuck), is_affix, lambda: False)
     freed = Chain.restore(corpus.tables, corpus.state_of(sample, drawn, 0))
-    parses = zip(task.problems, map(parse_of, corpus.ballots(freed)), strict=True)
-    suffixes = {"-".join(form for _, form in problem.items(parse)[1:]) for problem, parse in parses}
+    parses = zip(training.pairs, map(parse_of, corpus.ballots(freed)), strict=True)
+    suffixes = {"-".join(form for _, form in pair.items(parse)[1:]) for pair, parse in parses}
     assert suffixes == {"", "i", "e", "de", "i-ne", "i-nde"}
     assert shifted(corpus, sample, is_affix, lambda: False) is None

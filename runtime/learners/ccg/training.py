@@ -12,14 +12,14 @@ from gramlet.runtime.data.pairs import cuts_of_lines, examples_in
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.learners.ccg.lexicons.lexicon import Item, Lexicon
 from gramlet.runtime.learners.ccg.signs.graph import Meaning, SignGraph
-from gramlet.runtime.learners.ccg.weighing.weigher import Network, Parse, Weigher, Word
+from gramlet.runtime.learners.ccg.weighing.weigher import Network, Parse, Query, Weigher
 
 KNOWN = 1.0  # the weight of an entry of the inventory
 
 Filed = tuple[int, str]  # a lexical item: its sign's number, and its form
 
 
-class Problem(NamedTuple):
+class Pair(NamedTuple):
     """One word to analyse. It holds no gold, unless the morphemes are its units."""
 
     letters: tuple[str, ...]
@@ -32,17 +32,17 @@ class Problem(NamedTuple):
 
 class Findings(NamedTuple):
     lexicon: Lexicon
-    parses: list[Parse]  # per word of the task
+    parses: list[Parse]  # per word of the training set
     undecided: Sequence[int] = ()  # the words whose best parses tie
     sizes: Sequence[int] = ()  # of the lexicon, after each pass
 
 
-class Task:
-    """The distinct problems of some examples, in order of first occurrence."""
+class Training:
+    """The distinct pairs of some examples, in order of first occurrence."""
 
     def __init__(self, graph: SignGraph, corpus: Corpus) -> None:
         self.graph, self._meanings = graph, corpus.meanings or ()
-        self.problems: list[Problem] = []
+        self.pairs: list[Pair] = []
         numbers: dict[object, int] = {}
         order: list[int] = []
         free = np.ones(len(corpus.units), bool) if corpus.gaps is None else corpus.gaps != FORBIDDEN
@@ -52,14 +52,14 @@ class Task:
             except GramletError as error:
                 raise GramletError(f"{corpus.place(len(order))}: {error}") from None
             order.append(numbers.setdefault((row.letters, allowed, id(meaning)), len(numbers)))
-            if len(numbers) > len(self.problems):
-                self.problems.append(Problem(row.letters, allowed, meaning))
-        self.order = np.array(order, np.int64)  # per example, its problem
+            if len(numbers) > len(self.pairs):
+                self.pairs.append(Pair(row.letters, allowed, meaning))
+        self.order = np.array(order, np.int64)  # per example, its pair
 
     def weigher(self, unseen: float, known: float = KNOWN) -> Weigher:
-        """For the problems. Entries weigh `known`, and any other form of a type's sign `unseen`."""
+        """For the pairs. Entries weigh `known`, and any other form of a type's sign `unseen`."""
         graph = self.graph
-        meanings = {problem.meaning.shape.number: problem.meaning for problem in self.problems}
+        meanings = {pair.meaning.shape.number: pair.meaning for pair in self.pairs}
         places = {shape: place for place, shape in enumerate(meanings)}
         networks = [
             Network(
@@ -70,15 +70,15 @@ class Task:
         weigher = Weigher(networks, [unseen if kind else 0.0 for kind in graph.types])
         weigher.load(
             [
-                Word(letters, cuts, places[shape.number], signs)
-                for letters, cuts, (shape, signs) in self.problems
+                Query(letters, cuts, places[shape.number], signs)
+                for letters, cuts, (shape, signs) in self.pairs
             ]
         )
         weigher.store(dict.fromkeys(self.entries(), known))
         return weigher
 
     def entries(self) -> list[Filed]:
-        """The inventory's entries that some problem may use."""
+        """The inventory's entries that some pair may use."""
         numbers, known = self.graph.numbers, self.graph.known
         return [(numbers[sign], form) for sign in known if sign in numbers for form in known[sign]]
 
@@ -90,19 +90,19 @@ class Task:
         return Lexicon(entries | learned)
 
     def counted(self, parses: Sequence[Parse]) -> Lexicon:
-        """The items of one parse a problem, each weighing its share of all the examples' morphs.
+        """The items of one parse a pair, each weighing its share of all the examples' morphs.
         An entry counts once more than it is used."""
         labels, counts = self.graph.labels, Counter(self.lexicon({}).keys())
         frequencies = np.bincount(self.order).tolist()
-        for problem, parse, tokens in zip(self.problems, parses, frequencies, strict=True):
-            for sign, form in problem.items(parse):
+        for pair, parse, tokens in zip(self.pairs, parses, frequencies, strict=True):
+            for sign, form in pair.items(parse):
                 counts[Item(form, *labels[sign])] += tokens
         total = counts.total()
         return Lexicon({item: count / total for item, count in counts.items()})
 
     def why_not(self, line: int) -> str:
         """The likely reason that a line of the corpus has no derivation."""
-        _, cuts, meaning = self.problems[self.order[line]]
+        _, cuts, meaning = self.pairs[self.order[line]]
         units, constants = len(cuts) - 1, meaning.shape.constants
         if not meaning.roots:
             start = self.graph.inventory.start
