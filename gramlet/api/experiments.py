@@ -33,6 +33,7 @@ class Experiment:
 
     @property
     def finished(self) -> bool:
+        """Whether every run is."""
         return all(run.status == "finished" for run in self.runs)
 
     def rows(self) -> list[dict[str, Any]]:
@@ -40,6 +41,7 @@ class Experiment:
         return self.record.rows()
 
     def tables(self) -> list[Table]:
+        """Those that the plan lays out."""
         return tables_of(self.record)
 
     def compare(self, first: str, second: str, table: int = 0) -> list[significance.Difference]:
@@ -61,6 +63,7 @@ class Experiment:
 
 
 def load_experiment(folder: Location) -> Experiment:
+    """The experiment in a folder, as it stands. It runs nothing."""
     return Experiment(Record.open(Path(folder)))
 
 

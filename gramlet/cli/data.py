@@ -37,6 +37,8 @@ def download(name: str, /, *more: str) -> None:
     ----------
     name
         A name from the list, or the start of several, such as czech or ud.
+    more
+        Further names.
     """
     for entry in [entry for each in (name, *more) for entry in catalogue.group(each)]:
         print(f"{entry.name}: {entry.about}\n  Licence: {entry.licence}", file=sys.stderr)

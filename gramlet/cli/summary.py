@@ -25,7 +25,7 @@ def conclude(model: "Model", *, quiet: bool) -> int:
         )
         return INTERRUPTED
     if not quiet:
-        say(f"Wrote the results to {model.path}, from {model.basis()}.")
+        say(f"Wrote {model.path / 'segmentation.txt'} and more, from {model.basis()}.")
     return 0
 
 

@@ -74,7 +74,10 @@ class Refusal:
 
 @dataclass(frozen=True)
 class Grammar:
-    """No symbol derives the empty string or, by unary rules, itself; no adaptor derives itself."""
+    """A compiled adaptor grammar.
+
+    No symbol derives the empty string or, by unary rules, itself; no adaptor derives itself.
+    """
 
     start: str
     rules: tuple[Rule, ...]

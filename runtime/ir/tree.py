@@ -27,6 +27,7 @@ class Tree:
                 yield (UNIT, node) if isinstance(node, str) else node
 
     def units(self) -> list[str]:
+        """Its leaves, from left to right."""
         return [text for kind, text in self.events() if kind == UNIT]
 
     def spans(self) -> list[tuple[str, int, int]]:
@@ -72,6 +73,7 @@ class Tree:
         return "".join(parts)
 
     def svg(self) -> str:
+        """A drawing, as Jupyter shows it."""
         from gramlet.runtime.ir.drawing import draw_tree
 
         return draw_tree(self)

@@ -91,10 +91,12 @@ class Model(ABC):
 
     @property
     def path(self) -> Path:
+        """Its folder, which is temporary if `fit` was given no `output`."""
         return self.run.path
 
     @property
     def grammar(self) -> Any:
+        """As it was run, with what it found in the corpus."""
         return self.run.grammar
 
     @property
@@ -111,6 +113,7 @@ class Model(ABC):
 
     @property
     def finished(self) -> bool:
+        """False if the run was stopped early."""
         return self.run.finished
 
     @property

@@ -73,6 +73,7 @@ class AdaptorModel(Segmenter):
         return list(map(self.best.written, self.random_trees(n, seed=seed, longest=longest)))
 
     def random_trees(self, n: int, *, seed: int = 0, longest: int = LONGEST) -> Iterator[Tree]:
+        """As `generate`, but their trees."""
         return self.best.random_trees(n, seed, longest)
 
     @property
