@@ -20,7 +20,7 @@ from gramlet.runtime.studies import significance
 from gramlet.runtime.studies.plan import read_plan
 from gramlet.runtime.studies.record import Record, Trial, check_usable, shown
 from gramlet.runtime.studies.scheduling import perform_all
-from gramlet.runtime.studies.tabulation import Table, heading, tables_of
+from gramlet.runtime.studies.tabulation import Table, heading, tables_of, usual_scores
 
 _WRITE_SECONDS = 2  # between rewritings of the results, while many short runs end
 
@@ -141,7 +141,7 @@ class _Log:
     def end(self, run: Trial) -> None:
         settings = {name: shown(run.options.get(name)) for name in self._factors or ["grammar"]}
         label = " ".join(f"{name}={value}" for name, value in settings.items() if value)
-        score = next((name for name in ("lexicon_f", "token_f") if name in run.scores), None)
+        score = next(iter(usual_scores(run.scores)), None)
         outcome = f"{heading(score)} {run.scores[score]:.3f}" if score else run.status
         cause = f": {run.error.splitlines()[0]}" if run.error else ""
         self._say(

@@ -32,6 +32,7 @@ from gramlet.runtime.schema import options_of
 
 FORMAT, VERSION = "gramlet-model", 2
 _DECIDED = "segmentation.npz"  # the output's cuts, safe from edits to segmentation.txt
+_TEST = "test.npz"
 
 
 class Manifest(msgspec.Struct, kw_only=True):
@@ -61,6 +62,7 @@ class Run:
     manifest: Manifest
     record: dict[str, Any] = field(default_factory=dict)  # all of run.json, as last seen
     decided: np.ndarray | None = None  # the `starts` of the output, once the run has ended
+    test: Corpus | None = None  # held out: its learner never sees it
     temporary: TemporaryFolder | None = None
     modes: dict[Path, int] = field(default_factory=dict)  # of the files of the run that it replaced
 
@@ -78,12 +80,16 @@ class Run:
             corpus, lines = archives.corpus_from(stored_corpus, name)
         if grammar:
             grammar = storage.grammar_from_arrays(grammar, str(path / "model/grammar.npz"))
-        decided = parts.pop(_DECIDED, None)
+        decided, test = parts.pop(_DECIDED, None), parts.pop(_TEST, None)
         run = cls(path, method, grammar, corpus, options, schedule, lines, parts, manifest, record)
         if decided:
             with blaming(path / "model" / _DECIDED):
                 size = len(corpus.text.codes)
                 run.decided = np.unpackbits(decided["starts"], count=size).view(bool)
+        if test:
+            with blaming(path / "model" / _TEST):
+                source = manifest.inputs.get("test", {}).get("name") or name
+                run.test, _ = archives.corpus_from(test, source)
         run.temporary = temporary_at(path)
         return run
 
@@ -155,6 +161,8 @@ class Run:
     def create(self, add: Callable[[ChainFiles], None] | None = None) -> None:
         """Write the folder. A run that was stored before keeps its results for now."""
         parts = {"corpus.npz": archives.corpus_arrays(self.corpus, self.lines), **self.parts}
+        if self.test:
+            parts[_TEST] = archives.corpus_arrays(self.test, self.test.filled())
         if self.grammar is not None:
             parts["grammar.npz"] = storage.grammar_to_arrays(self.grammar)
         earlier = (*self.path.glob("*"), *self.path.glob("model/*"))

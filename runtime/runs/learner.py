@@ -70,12 +70,18 @@ class Learner(ABC, Generic[State]):
 
     @classmethod
     def option_names(cls) -> set[str]:
-        return {"seed", "set", "prefix", "folds", "encoding", "keep_format", *cls.defaults}
+        held_out = ("test", "hold_out", "folds")
+        return {"seed", "set", "prefix", "encoding", "keep_format", *held_out, *cls.defaults}
 
     @classmethod
     @abstractmethod
     def read(cls, grammar: Any, source: Any, options: Options) -> tuple[Corpus, Reading]:
         """The corpus with its gold, and how it was read."""
+
+    @classmethod
+    def read_analyses(cls, grammar: Any, source: Any, options: Options, like: Corpus) -> Corpus:
+        """Right analyses from another file, in the units of the corpus `like`."""
+        return cls.read(grammar, source, options)[0]
 
     @classmethod
     def settle(cls, grammar: Any, corpus: Corpus, options: Options) -> Options:

@@ -32,6 +32,8 @@ from gramlet.runtime.runs.step import Checkpoint
 
 Scores = dict[str, Score]
 
+TEST = "test"  # among the scores in run.json: those of the held-out text
+
 
 @dataclass
 class Exhibit:
@@ -136,6 +138,12 @@ class Model(ABC):
     def scores(self) -> Scores | None:
         """Of the training corpus's segmentation. None without gold."""
         return self.scores_of(self.cut_text.starts) or None
+
+    @property
+    def test_scores(self) -> Scores | None:
+        """Of the text that `test` or `hold_out` gave, once the run has finished."""
+        stored = self.record.get("scores", {}).get(TEST, {})
+        return {name: Score(**score) for name, score in stored.items()} or None
 
     def trace(self) -> list[dict[str, float]]:
         """The rows of trace.tsv, each without its empty cells."""
@@ -253,6 +261,9 @@ class Model(ABC):
     def score_grids(self) -> list[Grid]:
         total = len(self.cut_text.filled())
         grids = [score_grid("Scores", self.scores, total)] if self.scores else []
+        if self.run.test and self.test_scores:
+            total = len(self.run.test.filled())
+            grids.append(score_grid("Scores of the test", self.test_scores, total))
         if folds := self.record.get("folds"):
             for statistic in ("mean", "deviation"):
                 title = f"Held-out text: {statistic} over {self.options.folds} folds"

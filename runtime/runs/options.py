@@ -59,6 +59,15 @@ class Options(Reading):
         _SCORES,
         file=True,
     )
+    test: Any = option(
+        "Held-out gold, which is scored and never learned from: text in any gold format or, for "
+        "CCG, a table like the corpus.",
+        _SCORES,
+        file=True,
+    )
+    hold_out: Count | None = option(
+        "Take so many utterances from the end of the corpus, and treat them as --test.", _SCORES
+    )
     folds: Parts | None = option(
         "Also score held-out text, by cross-validation in so many contiguous parts.", _SCORES
     )

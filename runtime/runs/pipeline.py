@@ -19,11 +19,12 @@ from gramlet.runtime.files import results
 from gramlet.runtime.files.atomic import replacing
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.messages import OUT_OF_MEMORY, say
+from gramlet.runtime.runs import held_out
 from gramlet.runtime.runs.cluster import connected
 from gramlet.runtime.runs.driver import Driver
 from gramlet.runtime.runs.folder import Manifest, Run
 from gramlet.runtime.runs.learner import Learner
-from gramlet.runtime.runs.model import Model
+from gramlet.runtime.runs.model import TEST, Model
 from gramlet.runtime.runs.options import Options, Running
 from gramlet.runtime.runs.progress import showing_progress
 from gramlet.runtime.runs.schedule import Schedule
@@ -40,10 +41,11 @@ def new_run(
     path: Path | None = None,
 ) -> Run:
     """A run that is known to be sound. Without a path, it gets a temporary folder."""
+    corpus, test = held_out.set_apart(method, grammar, corpus, options)
     corpus = _prefix_of(corpus, options.prefix)
     if options.folds:
         _check_folds(corpus, options.folds)
-    options = replace(method.settle(grammar, corpus, options), gold=None)
+    options = replace(method.settle(grammar, corpus, options), gold=None, test=None)
     schedule = Schedule.of(options)
     options = schedule.written_into(options)
     manifest = manifest or Manifest(learner=method.name, inputs={"corpus": {"name": corpus.name}})
@@ -52,7 +54,7 @@ def new_run(
     run = Run(path, method, grammar, corpus, options, schedule, corpus.filled(), {}, manifest)
     run.learner = learner = run.learner.prepared()
     run.grammar, run.options, run.lines = learner.grammar, learner.options, learner.lines
-    run.parts, run.temporary = learner.parts, temporary
+    run.parts, run.test, run.temporary = learner.parts, test, temporary
     return run
 
 
@@ -165,11 +167,13 @@ def _drive(run: Run, running: Running) -> None:
 def _conclude(run: Run, running: Running) -> Model:
     model = run.method.finish(run)
     facts, finished = model.facts(), min(model.sweeps) >= run.schedule.sweeps
-    if finished and run.options.folds:
-        try:
+    try:
+        if finished and run.test:
+            facts["scores"] = facts.get("scores", {}) | {TEST: held_out.scores_of(model, run.test)}
+        if finished and run.options.folds:
             facts["folds"] = _cross_validated(run, running)
-        except KeyboardInterrupt:  # what was learned from the whole corpus is worth keeping
-            finished = False
+    except KeyboardInterrupt:  # what was learned from the whole corpus is worth keeping
+        finished = False
     status = "finished" if finished else "interrupted"
     with run.concluding(status, model.cut_text.starts, facts) as staging:
         model.write_results(staging)
@@ -197,7 +201,7 @@ def _check_folds(corpus: Corpus, folds: int) -> None:
 def _cross_validated(run: Run, running: Running) -> dict[str, Any]:
     """Hold out each contiguous part in turn. Per score: its mean, its deviation and each part's."""
     lines, folds = run.corpus.filled(), run.options.folds or 1
-    options = replace(run.options, folds=None, prefix=None)
+    options = replace(run.options, folds=None, prefix=None, hold_out=None)
     found: dict[str, list[Score]] = {}
     for start, end in pairwise(len(lines) * fold // folds for fold in range(folds + 1)):
         rest = run.corpus.take(np.delete(lines, slice(start, end)))

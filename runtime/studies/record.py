@@ -10,6 +10,7 @@ from gramlet.runtime.files import results
 from gramlet.runtime.files.tsv import write_table
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.runs.archives import blaming
+from gramlet.runtime.runs.model import TEST
 from gramlet.runtime.studies.plan import Layout, Setting
 
 FORMAT, VERSION = results.EXPERIMENT, 1
@@ -117,7 +118,9 @@ def shown(value: Any) -> str:
 
 def scores_of(manifest: Mapping[str, Any]) -> dict[str, float]:
     """The numbers in a finished run's manifest. Those of the chains' last samples are averaged."""
-    scores = _flat(manifest.get("scores"))
+    stated = dict(manifest.get("scores") or {})
+    tested = {f"{TEST}_{name}": score for name, score in stated.pop(TEST, {}).items()}
+    scores = _flat(stated | tested)
     if chains := manifest.get("chains"):
         lasts = [_flat(chain.get("scores")) for chain in chains]
         scores |= {

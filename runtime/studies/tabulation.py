@@ -2,11 +2,13 @@
 
 import warnings
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from statistics import fmean, stdev
 
 from gramlet.runtime.files.grids import Grid
+from gramlet.runtime.runs.model import TEST
 from gramlet.runtime.studies.plan import Layout
 from gramlet.runtime.studies.record import Record, Trial, shown
 
@@ -95,6 +97,13 @@ def cell_of(runs: list[Trial], score: str, digits: int) -> Cell:
     return Cell(values, len(runs), 0 if score.endswith(_COUNTS) else digits)
 
 
+def usual_scores(known: Collection[str]) -> list[str]:
+    """Those to show if none is asked for, the chief one first. A test's displace the others."""
+    tested = [name for name in known if name.startswith(f"{TEST}_") and name.endswith("_f")]
+    usual_tested = [name for score in _USUAL if (name := f"{TEST}_{score}") in known]
+    return usual_tested or tested or [score for score in _USUAL if score in known]
+
+
 def heading(score: str) -> str:
     words = [word.upper() if word in ("f", "bpr", "lf") else word for word in score.split("_")]
     if words[-1] == "sd":
@@ -129,5 +138,5 @@ def _scores(record: Record, layout: Layout) -> list[str]:
             close = get_close_matches(score, known, 1)
             help = f"did you mean {close[0]}?" if close else f"they have {', '.join(known)}"
             warnings.warn(f"no run has the score {score}; {help}", stacklevel=2)
-    usual = [score for score in _USUAL if score in known] or ["log_probability"]
+    usual = usual_scores(known) or ["log_probability"]
     return list(layout.scores) or usual[: 1 if layout.columns else None]

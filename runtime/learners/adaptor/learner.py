@@ -12,7 +12,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from gramlet.runtime.data.corpus import Corpus, starts_of
-from gramlet.runtime.data.reader import corpus_of
+from gramlet.runtime.data.reader import corpus_of, read_analyses
 from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.data.sources import open_source
 from gramlet.runtime.engine.analyses import Analyses
@@ -73,6 +73,10 @@ class AdaptorLearner(Learner[_State]):
             of_words=grammar.start == "Word",
         )
         return corpus_of(opened, grammar, options.gold), opened.reading
+
+    @classmethod
+    def read_analyses(cls, grammar: Grammar, source: Any, options: Options, like: Corpus) -> Corpus:
+        return read_analyses(source, like.cutting, Reading.among(vars(options)), like)
 
     @classmethod
     def settle(cls, grammar: Grammar, corpus: Corpus, options: Options) -> Options:

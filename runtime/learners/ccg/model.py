@@ -26,7 +26,7 @@ from gramlet.runtime.learners.ccg.training import Findings
 from gramlet.runtime.messages import counted, printable
 from gramlet.runtime.runs.folder import Run
 from gramlet.runtime.runs.learner import Note, Printer
-from gramlet.runtime.runs.model import Exhibit, Model, Scores, spread
+from gramlet.runtime.runs.model import TEST, Exhibit, Model, Scores, spread
 from gramlet.runtime.runs.options import Segmenting
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class LexiconModel(WordGrammar, Model):
         """lexicon, word, and those of any segmentation. None without gold morphemes."""
         if self.run.decided is not None:
             stored = self.record.get("scores", {})
-            return {name: Score(**score) for name, score in stored.items()} or None
+            return {name: Score(**stored[name]) for name in stored if name != TEST} or None
         matches = {"lexicon": self._matches.score} if self._matches else {}
         return matches | self.scores_of(self.cut_text.starts) or None
 

@@ -22,7 +22,7 @@ from gramlet.runtime.studies.reports import convergence, plots
 from gramlet.runtime.studies.reports.page import short_names
 from gramlet.runtime.studies.reports.sampling import curve
 from gramlet.runtime.studies.reports.traces import Trace, read_trace
-from gramlet.runtime.studies.tabulation import Table, grouped, row_factors, tables_of
+from gramlet.runtime.studies.tabulation import Table, grouped, row_factors, tables_of, usual_scores
 
 MOST_DRAWN = 48  # settings with curves; the others have only a verdict
 _FILES = ("grammar", "corpus", *(name for name, each in options_of(Options).items() if each.file))
@@ -135,7 +135,8 @@ def _place(runs: list[Trial], option: str) -> float | None:
 def _runs(record: Record) -> Grid:
     factors = record.factors() or ["grammar"]
     known = record.score_names()
-    scores = [name for name in ("lexicon_f", "token_f", "last_token_f") if name in known]
+    chief = (*usual_scores(known)[:1], "lexicon_f", "token_f", "last_token_f")
+    scores = [name for name in dict.fromkeys(chief) if name in known]
     rows = [[*factors, "status", "folder", *scores]]
     for run in record.runs:
         status = f"{run.status}: {run.error}" if run.error else run.status

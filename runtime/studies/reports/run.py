@@ -9,7 +9,7 @@ from gramlet.runtime.data.scores import Gold
 from gramlet.runtime.data.segmentation import gather
 from gramlet.runtime.messages import counted
 from gramlet.runtime.runs.archives import blaming
-from gramlet.runtime.runs.model import Exhibit, Model
+from gramlet.runtime.runs.model import TEST, Exhibit, Model
 from gramlet.runtime.studies.reports import listings, plots
 from gramlet.runtime.studies.reports.page import provenance, run_title
 from gramlet.runtime.studies.reports.sampling import sampling_parts, title_of
@@ -64,6 +64,9 @@ def _scores(model: Model, exhibit: Exhibit, gold: Gold | None) -> dict[str, Any]
         shown = (name for name in names if name in model.scores)
         parts["headlines"] = {heading(f"{name}_f"): model.scores[name].f for name in shown}
         parts["mistakes"] = listings.mistake_grids(predicted, predicted.cut_at(gold.starts))
+    if tested := model.test_scores:
+        name = next((name for name in exhibit.headlines if name in tested), next(iter(tested)))
+        parts.setdefault("headlines", {})[heading(f"{TEST}_{name}_f")] = tested[name].f
     return parts
 
 
