@@ -20,7 +20,7 @@ INTRODUCTION = """# Reference
 <!-- Written by generate_reference.py. Change the declarations, then run `make reference`. -->
 
 Results go to standard output; progress, warnings and errors go to standard error. The exit status
-is 0 for success, 1 for an error and 130 after Ctrl-C. An option that would have no effect is refused
+is 0 for success, 1 for an error and 130 after Ctrl-C. An option that has no effect is refused
 by name. `GRAMMAR` is a file (`.ag`, `.lt`, `.npz`) or a [library name](language.md#the-library),
 `CORPUS` and `TEXT` are a file, `-` or a [corpus's name](corpora.md), and `DIR` is a
 [model](models.md).
