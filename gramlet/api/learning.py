@@ -13,7 +13,9 @@ from gramlet.runtime.files.text import Location
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.learners.registry import learner_for, open_run
 from gramlet.runtime.runs import inputs, pipeline
+from gramlet.runtime.runs.correcting import corrected
 from gramlet.runtime.runs.folder import Manifest
+from gramlet.runtime.runs.known import Known
 from gramlet.runtime.runs.model import Model
 from gramlet.runtime.runs.options import Options, Running
 from gramlet.runtime.schema import options_of
@@ -49,15 +51,25 @@ def fit(grammar: Compilable, corpus: Any, output: Location | None = None, **opti
     return pipeline.begin(pipeline.new_run(method, rules, text, chosen, manifest, path), running)
 
 
-def resume(folder: Location, sweeps: int | None = None, **options: Any) -> Model:
+def resume(
+    folder: Location, sweeps: int | None = None, *, known: Any = None, **options: Any
+) -> Model:
     """Finish the run in `folder` as if it had never stopped, or take it on to `sweeps` in all.
 
-    `samples` needs a run that was begun with it; `overwrite` lets it replace a file.
+    `known` adds right analyses to any that the run has, and a finished run then makes a few more
+    sweeps. `samples` needs a run that was begun with it; `overwrite` lets it
+    replace a file.
     """
     running, path = Running.of(options), Path(folder)
     with results.locked_if_result(path):
         run = open_run(path)
-        inputs.check_outputs(path, running, (), run.manifest.inputs.values())
+        files = inputs.files_of(Options(known=known), None)
+        inputs.check_outputs(path, running, files.values(), run.manifest.inputs.values())
+        pipeline.check_samples(run, running)
+        if known is not None:
+            Options(known=known).allow_only(run.method.option_names(), run.method.title)
+            given = Known.of(run.method.read_analyses(run.grammar, known, run.options, run.corpus))
+            run = corrected(run, given, inputs.description(files.get("known")), sweeps)
         return pipeline.go_on(run, sweeps, running)
 
 

@@ -65,9 +65,9 @@ class Segmenter(Model):
         return self.run.reading.kind
 
     @cached_property
-    def known(self) -> frozenset[str]:
+    def alphabet(self) -> frozenset[str]:
         """The units that it has seen."""
-        return frozenset(self.run.corpus.alphabet)
+        return frozenset(self.run.learner.corpus.alphabet)
 
     @cached_property
     def ranked(self) -> list[tuple[int, Checkpoint]]:
@@ -119,10 +119,10 @@ class Segmenter(Model):
         return _as_asked(text, [line for batch in batches for line in batch])
 
     def held_out_scores(self, corpus: Corpus) -> Scores:
-        if not corpus.gold:
+        if not (gold := self.run.known.gold_of_others(corpus) if self.run.known else corpus.gold):
             return {}
         starts = self.cut(replace(corpus, gold=None)).segmentation.starts
-        scores = Scorer(corpus.text, corpus.gold).scores(starts)
+        scores = Scorer(corpus.text, gold).scores(starts)
         return {f"held_out_{name}": score for name, score in scores.items()}
 
     def cut(self, corpus: Corpus, threshold: float | None = None) -> Segmented:
@@ -137,7 +137,7 @@ class Segmenter(Model):
         if len(new):
             unseen = replace(corpus, gold=None).take(new)
             shares[gather(corpus.text.offsets, new)[0]] = self.vote_on(unseen, samples, seed)
-        return shares
+        return self.as_known(corpus, shares)
 
     def segmented_lines(
         self, text: Source, reading: Reading, style: Segmenting, note: Note
@@ -205,8 +205,10 @@ class Segmenter(Model):
 
     @cached_property
     def _training_vote(self) -> "_TrainingVote":
-        shares = self.shares(checkpoint for _, checkpoint in self.ranked)
-        return _TrainingVote(self.run.corpus, self.run.lines, shares)
+        shares = self.vote(checkpoint for _, checkpoint in self.ranked)
+        return _TrainingVote(
+            self.run.corpus, self.run.lines, shares[: len(self.run.corpus.text.codes)]
+        )
 
 
 class _TrainingVote:
@@ -255,7 +257,7 @@ class _Tally:
             )
         self.lines += len(corpus.filled())
         self.failures += len(failed)
-        self.unseen += int(lines_with_others(corpus, model.known).sum())
+        self.unseen += int(lines_with_others(corpus, model.alphabet).sum())
 
     def weigh(self, corpus: Corpus, logarithms: np.ndarray) -> None:
         self.log_probability += logarithms[logarithms > -math.inf].sum()

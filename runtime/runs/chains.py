@@ -80,6 +80,9 @@ class ChainFiles:
     def trace(self) -> Iterator[bytes]:
         return self._logged("trace", _CHUNK)
 
+    def trace_of(self, chain: int) -> bytes:
+        return b"".join(self._read(chain, "trace", _CHUNK))
+
     def samples(self, burn_in: int) -> Iterator[np.ndarray]:
         """The `starts` of each sample in the vote. An extended run leaves earlier ones out."""
         for record in self._logged("samples", 8 + (self.code_points + 7) // 8):

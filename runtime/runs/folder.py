@@ -16,6 +16,7 @@ import numpy as np
 
 from gramlet.runtime.data.corpus import Corpus
 from gramlet.runtime.data.reading import Reading
+from gramlet.runtime.data.scores import Gold
 from gramlet.runtime.files import results
 from gramlet.runtime.files.atomic import PARTIAL
 from gramlet.runtime.ir import storage
@@ -23,6 +24,7 @@ from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.runs import archives, edits, migration
 from gramlet.runtime.runs.archives import Arrays, blaming
 from gramlet.runtime.runs.chains import ChainFiles, TraceFormat
+from gramlet.runtime.runs.known import Known
 from gramlet.runtime.runs.learner import Learner
 from gramlet.runtime.runs.options import Options
 from gramlet.runtime.runs.schedule import Schedule
@@ -33,6 +35,7 @@ from gramlet.runtime.schema import options_of
 FORMAT, VERSION = "gramlet-model", 2
 _DECIDED = "segmentation.npz"  # the output's cuts, safe from edits to segmentation.txt
 _TEST = "test.npz"
+_KNOWN = "known.npz"
 
 
 class Manifest(msgspec.Struct, kw_only=True):
@@ -54,7 +57,7 @@ class Run:
     path: Path
     method: type[Learner]
     grammar: Any
-    corpus: Corpus
+    corpus: Corpus  # the input
     options: Options
     schedule: Schedule
     lines: np.ndarray  # those of the corpus that the learner learns from
@@ -64,6 +67,8 @@ class Run:
     decided: np.ndarray | None = None  # the `starts` of the output, once the run has ended
     test: Corpus | None = None  # held out: its learner never sees it
     temporary: TemporaryFolder | None = None
+    known: Known | None = None
+    unusable: tuple[int, ...] = ()  # the known lines after the input that the learner passes over
     modes: dict[Path, int] = field(default_factory=dict)  # of the files of the run that it replaced
 
     @classmethod
@@ -90,6 +95,10 @@ class Run:
             with blaming(path / "model" / _TEST):
                 source = manifest.inputs.get("test", {}).get("name") or name
                 run.test, _ = archives.corpus_from(test, source)
+        if known := parts.pop(_KNOWN, None):
+            with blaming(path / "model" / _KNOWN):
+                run.known = Known.from_arrays(known)
+                run.unusable = tuple(known["unusable"].tolist())
         run.temporary = temporary_at(path)
         return run
 
@@ -108,14 +117,33 @@ class Run:
     @cached_property
     def learner(self) -> Learner:
         corpus = self.method.constrain(self.grammar, self.corpus, self.options)
-        corpus = replace(corpus, gold=None)
-        return self.method(
-            self.grammar, corpus, self.options, self.schedule, self.lines, self.parts
-        )
+        corpus = self.known.merged_into(corpus) if self.known else replace(corpus, gold=None)
+        added = np.arange(len(self.corpus), len(corpus))
+        lines = np.append(self.lines, np.setdiff1d(added, self.unusable))
+        settled = self.options, self.schedule, lines, self.parts
+        return self.method(self.grammar, corpus, *settled, self.known, len(added))
+
+    def prepare(self) -> None:
+        """Let the learner check the input, and keep what it settles."""
+        self.learner = learner = self.learner.prepared()
+        self.grammar, self.options, self.parts = learner.grammar, learner.options, learner.parts
+        self.lines = learner.lines[learner.lines < len(self.corpus)]
+        added = np.arange(len(self.corpus), len(learner.corpus))
+        self.unusable = tuple(np.setdiff1d(added, learner.lines).tolist())
+
+    @cached_property
+    def gold(self) -> Gold | None:
+        """What is scored: the gold of the lines that are not known."""
+        return self.known.gold_of_others(self.corpus) if self.known else self.corpus.gold
 
     @cached_property
     def chains(self) -> ChainFiles:
-        return ChainFiles(self.path / "model", self.manifest.identity, len(self.corpus.text.codes))
+        return ChainFiles(self.path / "model", self.manifest.identity, self._voted_on)
+
+    @property
+    def _voted_on(self) -> int:
+        """How many code points a chain's vote has. Those of the input come first."""
+        return len((self.learner if self.known else self).corpus.text.codes)
 
     @cached_property
     def trace_format(self) -> TraceFormat:
@@ -169,6 +197,8 @@ class Run:
         self.modes = {
             path.relative_to(self.path): path.stat().st_mode for path in earlier if path.is_file()
         }
+        if self.known:
+            parts[_KNOWN] = {**self.known.arrays(), "unusable": np.array(self.unusable, np.int64)}
         with _replacing_run(self.path, keep_results=bool(self.record)) as staging:
             (model := staging / "model").mkdir()
             for name, arrays in parts.items():
@@ -176,7 +206,7 @@ class Run:
             files = {name: archives.sha256(model / name) for name in sorted(parts)}
             identity = self._identity(files)
             if add:
-                add(ChainFiles(model, identity, len(self.corpus.text.codes)))
+                add(ChainFiles(model, identity, self._voted_on))
             self.manifest = msgspec.structs.replace(
                 self.manifest, files=files, identity=identity, fingerprint=self.learner.fingerprint
             )
@@ -215,6 +245,7 @@ class Run:
             "reading": reading,
             "utterances": len(self.lines),
             "skipped_lines": self.corpus.numbers[skipped].tolist(),
+            **({"known": self._of_known(self.known)} if self.known else {}),
             **(facts or {}),
             **msgspec.structs.asdict(self.manifest),
         }
@@ -238,6 +269,10 @@ class Run:
         for path in (root / folder).iterdir():
             if mode := self.modes.get(path.relative_to(root)):
                 path.chmod(stat.S_IMODE(mode))
+
+    def _of_known(self, known: Known) -> dict[str, Any]:
+        numbers = self.corpus.numbers[known.rows_of(self.corpus) >= 0]
+        return {"analyses": len(known), "unscored_lines": numbers.tolist()}
 
     def _identity(self, files: dict[str, str]) -> str:
         deciding = {name: str(value) for name, value in self.options.given().items()}

@@ -49,9 +49,15 @@ def described(
     }
     for role, path in files.items():
         if path.is_file():
-            found[role] = {"name": str(path), "sha256": sha256(path)}
+            found[role] = description(path)
     found["grammar"]["name"], found["corpus"]["name"] = grammar, corpus.name
     return found
+
+
+def description(file: Path | None) -> Description:
+    if file is None or not file.is_file():
+        return {"name": None, "sha256": None}
+    return {"name": str(file), "sha256": sha256(file)}
 
 
 def check_outputs(

@@ -15,6 +15,7 @@ from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.data.sources import Source
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.runs.archives import Arrays
+from gramlet.runtime.runs.known import Known
 from gramlet.runtime.runs.options import Generating, Options, Parsing
 from gramlet.runtime.runs.schedule import Schedule
 
@@ -53,7 +54,8 @@ class Printer(ABC):
 class Learner(ABC, Generic[State]):
     """An algorithm with its input. It can be pickled, and several threads use it at once.
 
-    `options` and `schedule` are settled, and `corpus` has no gold.
+    `options` and `schedule` are settled, and `corpus` has no gold. It ends with the known lines
+    that the input lacks, and its `gaps` hold the known cuts.
     """
 
     grammar: Any  # as compiled; None if the learner needs none
@@ -62,11 +64,14 @@ class Learner(ABC, Generic[State]):
     schedule: Schedule
     lines: np.ndarray  # those of the corpus that it learns from
     parts: dict[str, Arrays] = field(default_factory=dict)  # stored in model/, by file name
+    known: Known | None = None
+    added: int = 0  # how many lines of the corpus come after the input's
 
     name: ClassVar[str]  # in run.json and the registry
     title: ClassVar[str]  # in "--rate does not apply to ..."
     defaults: ClassVar[Mapping[str, Any]]  # the options that it takes; None has no default
     extends_afresh: ClassVar[bool] = False  # rather start again than differ from one long run
+    takes_corrections: ClassVar[bool] = False  # `restore` copes with known lines that came since
 
     @classmethod
     def option_names(cls) -> set[str]:
@@ -94,7 +99,10 @@ class Learner(ABC, Generic[State]):
         return corpus
 
     def prepared(self) -> Self:
-        """Once, before a new run is stored: check the input; settle grammar, lines and parts."""
+        """Before a run is stored: check the input; settle grammar, lines and parts.
+
+        It is called again when a stored run is given known lines, with all that it settled before.
+        """
         return self
 
     def warm_up(self) -> None:

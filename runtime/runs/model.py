@@ -194,8 +194,16 @@ class Model(ABC):
     def kept_samples(self) -> int:
         return sum(chain.kept for chain in self._past_burn_in(self.run.checkpoints.values()))
 
-    def shares(self, chains: Iterable[Checkpoint] | None = None) -> np.ndarray:
-        """Per code point, the share of kept samples in which a segment starts there.
+    def shares(self) -> np.ndarray:
+        """Per code point of the input's text, how likely it is that a segment starts there."""
+        return self.as_known(self.run.corpus, self.vote()[: len(self.run.corpus.text.codes)])
+
+    def as_known(self, corpus: Corpus, shares: np.ndarray) -> np.ndarray:
+        """`shares`, with the known lines of `corpus` as they were given."""
+        return self.run.known.imposed_on(corpus, shares) if self.run.known else shares
+
+    def vote(self, chains: Iterable[Checkpoint] | None = None) -> np.ndarray:
+        """Per code point of the learner's text, the share of kept samples with a start there.
 
         A run that stopped before it kept a sample has only the last state of each chain to show.
         """
@@ -211,8 +219,7 @@ class Model(ABC):
 
     @cached_property
     def scorer(self) -> Scorer | None:
-        corpus = self.run.corpus
-        return Scorer(corpus.text, corpus.gold) if corpus.gold else None
+        return Scorer(self.run.corpus.text, self.run.gold) if self.run.gold else None
 
     def scores_of(self, starts: np.ndarray) -> Scores:
         return self.scorer.scores(starts) if self.scorer else {}
@@ -260,7 +267,8 @@ class Model(ABC):
 
     def score_grids(self) -> list[Grid]:
         total = len(self.cut_text.filled())
-        grids = [score_grid("Scores", self.scores, total)] if self.scores else []
+        title = "Scores, known lines left out" if self.run.known else "Scores"
+        grids = [score_grid(title, self.scores, total)] if self.scores else []
         if self.run.test and self.test_scores:
             total = len(self.run.test.filled())
             grids.append(score_grid("Scores of the test", self.test_scores, total))

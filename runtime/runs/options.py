@@ -41,6 +41,12 @@ class Options(Reading):
         _COMMON,
         (),
     )
+    known: Any = option(
+        "Right analyses of some lines, in any gold format, whether or not the corpus has them. "
+        "They are learned from, come out as given, and are left out of the scores.",
+        _COMMON,
+        file=True,
+    )
     prefix: Count | None = option("Learn from only so many utterances, from the start.", _COMMON)
     keep_format: bool = option(
         "Also write formatted.txt: the cuts in the corpus's own format, to be read back.",

@@ -23,6 +23,7 @@ from gramlet.runtime.runs import held_out
 from gramlet.runtime.runs.cluster import connected
 from gramlet.runtime.runs.driver import Driver
 from gramlet.runtime.runs.folder import Manifest, Run
+from gramlet.runtime.runs.known import Known
 from gramlet.runtime.runs.learner import Learner
 from gramlet.runtime.runs.model import TEST, Model
 from gramlet.runtime.runs.options import Options, Running
@@ -39,22 +40,26 @@ def new_run(
     options: Options,
     manifest: Manifest | None = None,
     path: Path | None = None,
+    known: Known | None = None,
 ) -> Run:
-    """A run that is known to be sound. Without a path, it gets a temporary folder."""
+    """A run that has been found sound. Without a path, it gets a temporary folder."""
+    if options.known is not None:
+        known = Known.of(method.read_analyses(grammar, options.known, options, corpus))
     corpus, test = held_out.set_apart(method, grammar, corpus, options)
     corpus = _prefix_of(corpus, options.prefix)
     if options.folds:
         _check_folds(corpus, options.folds)
-    options = replace(method.settle(grammar, corpus, options), gold=None, test=None)
+    is_open = known and options.threshold is None  # the known lines will choose one
+    options = replace(method.settle(grammar, corpus, options), gold=None, test=None, known=None)
+    options = replace(options, threshold=None) if is_open else options
     schedule = Schedule.of(options)
     options = schedule.written_into(options)
     manifest = manifest or Manifest(learner=method.name, inputs={"corpus": {"name": corpus.name}})
     temporary = TemporaryFolder() if path is None else None
     path = temporary.path if temporary else Path(path or ".")
     run = Run(path, method, grammar, corpus, options, schedule, corpus.filled(), {}, manifest)
-    run.learner = learner = run.learner.prepared()
-    run.grammar, run.options, run.lines = learner.grammar, learner.options, learner.lines
-    run.parts, run.test, run.temporary = learner.parts, test, temporary
+    run.known, run.test, run.temporary = known, test, temporary
+    run.prepare()
     return run
 
 
@@ -71,12 +76,16 @@ def begin(run: Run, running: Running) -> Model:
             return _carry_out(run, running)
 
 
-def go_on(run: Run, sweeps: int | None, running: Running) -> Model:
-    """Finish a stored run, or take it on to `sweeps`. The caller holds its folder's lock."""
+def check_samples(run: Run, running: Running) -> None:
+    """Before a stored run goes on."""
     if running.samples and not run.manifest.keep_samples:
         raise GramletError(f"{run.path} has no samples: the run was begun without --samples")
     if run.manifest.keep_samples and not running.samples:
         warn("this run keeps its samples; --samples FILE writes them", stacklevel=2)
+
+
+def go_on(run: Run, sweeps: int | None, running: Running) -> Model:
+    """Finish a stored run, or take it on to `sweeps`. The caller holds its folder's lock."""
     if run.checkpoints and run.learner.fingerprint == run.manifest.fingerprint:
         run.check_states()
     run.chains.check_logs()
@@ -98,12 +107,17 @@ def go_on(run: Run, sweeps: int | None, running: Running) -> Model:
 
 
 def learn_apart(
-    method: type[Learner], grammar: Any, corpus: Corpus, options: Options, running: Running
+    method: type[Learner],
+    grammar: Any,
+    corpus: Corpus,
+    options: Options,
+    running: Running,
+    known: Known | None = None,
 ) -> Model:
     """A whole run in a temporary folder, as a part of some larger job."""
     quiet = Running(jobs=running.jobs, executor=running.executor)
     with catch_warnings(action="ignore", category=UserWarning):
-        model = begin(new_run(method, grammar, corpus, options), quiet)
+        model = begin(new_run(method, grammar, corpus, options, known=known), quiet)
     if not model.finished:
         raise KeyboardInterrupt  # half a run must not be scored as a whole one
     return model
@@ -155,7 +169,7 @@ def _drive(run: Run, running: Running) -> None:
     shown = running.progress and run.options.sweeps is not None
     with showing_progress(run.schedule, done, running.callback, shown) as observe:
         Driver(
-            Job(learner, run.corpus.gold, run.manifest.keep_samples),
+            Job(learner, run.gold, run.manifest.keep_samples),
             run,
             jobs=running.jobs,
             executor=running.executor,
@@ -205,7 +219,7 @@ def _cross_validated(run: Run, running: Running) -> dict[str, Any]:
     found: dict[str, list[Score]] = {}
     for start, end in pairwise(len(lines) * fold // folds for fold in range(folds + 1)):
         rest = run.corpus.take(np.delete(lines, slice(start, end)))
-        model = learn_apart(run.method, run.grammar, rest, options, running)
+        model = learn_apart(run.method, run.grammar, rest, options, running, run.known)
         for name, score in model.held_out_scores(run.corpus.take(lines[start:end])).items():
             found.setdefault(name, []).append(score)
     return {name: _spread(scores) for name, scores in found.items()}
@@ -233,5 +247,6 @@ def _with_samples(model: Model, running: Running) -> Model:
             # Each copy ends with its last offset twice, which makes the blank line.
             offsets = np.add.outer(np.arange(len(batch)) * size, [*text.offsets[1:], size])
             copies = np.tile(text.codes, len(batch)), np.append(0, offsets)
-            stream.writelines(Segmentation(*copies, np.concatenate(batch)).blocks())
+            starts = np.concatenate([sample[:size] for sample in batch])
+            stream.writelines(Segmentation(*copies, starts).blocks())
     return model

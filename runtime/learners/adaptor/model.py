@@ -160,7 +160,7 @@ class AdaptorModel(Segmenter):
         for chain, checkpoint in self.ranked:
             grammar, problem = self._learner.member_of(chain)
             state = state_from(checkpoint.state)
-            found.append(Applier(grammar, problem.tables, self.units, self.known, state))
+            found.append(Applier(grammar, problem.tables, self.units, self.alphabet, state))
         return found
 
     @cached_property

@@ -26,6 +26,8 @@ def contents(model: Model) -> dict[str, Any]:
     gold = _nearest_gold(model)
     if gold and len(gold.lines) < len(model.run.corpus.filled()):
         facts.append(f"the scores cover {counted(len(gold.lines), exhibit.unit)} with gold")
+    if model.run.known:
+        facts.append(f"{counted(len(model.run.known), 'known line')}, left out of the scores")
     return {
         "title": run_title(model.record),
         "facts": facts,
@@ -90,7 +92,7 @@ def _lexicons(model: Model, exhibit: Exhibit) -> dict[str, Any]:
 
 def _nearest_gold(model: Model) -> Gold | None:
     """For each line with gold, the analysis that the output comes nearest to."""
-    if not (gold := model.run.corpus.gold):
+    if not (gold := model.run.gold):
         return None
     positions, offsets = gather(model.cut_text.offsets, gold.lines)
     faults = np.add.reduceat(

@@ -1,0 +1,89 @@
+"""Giving known lines to a stored run. Its folder takes them in one step, or stays as it was."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.runs.chains import ChainFiles
+from gramlet.runtime.runs.folder import Run
+from gramlet.runtime.runs.inputs import Description
+from gramlet.runtime.runs.known import Known
+from gramlet.runtime.runs.options import Options
+from gramlet.runtime.runs.schedule import Schedule
+from gramlet.runtime.runs.step import Checkpoint, Stretch
+
+# A correction is made while the user waits, so a larger corpus gets fewer sweeps.
+_UNITS_SWEPT, _FEWEST_SWEEPS, _MOST_SWEEPS = 600_000, 6, 60
+
+
+def corrected(run: Run, given: Known, file: Description, sweeps: int | None) -> Run:
+    """`run` with more known lines, ready to go on to `sweeps`. The caller holds the lock."""
+    known = run.known.updated(given) if run.known else given
+    if run.known and known.says_the_same(run.known):
+        return run
+    manifest = msgspec.structs.replace(
+        run.manifest,
+        status="running",
+        identity="",
+        decided=None,
+        inputs=_with_file(run.manifest.inputs, file),
+    )
+    new = replace(run, known=known, manifest=manifest, decided=None, options=_open_threshold(run))
+    if not (run.method.takes_corrections and run.checkpoints):
+        new.prepare()
+        return new  # it starts again, and takes the folder's place at its first checkpoint
+    run.check_states()
+    run.chains.check_logs()
+    new.schedule = _schedule(run, sweeps)
+    new.options = new.schedule.written_into(new.options)
+    new.prepare()
+    new.create(lambda files: _carry_over(run, new, files))
+    vars(new).pop("checkpoints", None)
+    return new
+
+
+def _with_file(inputs: Mapping[str, Description], file: Description) -> dict[str, Description]:
+    """As known, known-2 and so on."""
+    earlier = sum(role.startswith("known") for role in inputs)
+    return {**inputs, f"known-{earlier + 1}" if earlier else "known": file}
+
+
+def _open_threshold(run: Run) -> Options:
+    """The known lines choose the threshold, unless the user has."""
+    usual = run.method.settle(run.grammar, run.corpus, Options()).threshold
+    is_usual = not run.known and run.options.threshold == usual
+    return replace(run.options, threshold=None) if is_usual else run.options
+
+
+def _schedule(run: Run, sweeps: int | None) -> Schedule:
+    """The vote begins anew, since the samples so far knew less."""
+    schedule = run.schedule
+    done = max(checkpoint.sweeps for checkpoint in run.checkpoints.values())
+    if done < schedule.burn_in:
+        return schedule.extended(sweeps or schedule.sweeps, done)
+    if Options(sweeps=sweeps).sweeps is None:
+        more = int(np.clip(_UNITS_SWEPT // len(run.corpus.units), _FEWEST_SWEEPS, _MOST_SWEEPS))
+        sweeps = max(schedule.sweeps, done + more)
+    elif sweeps and sweeps <= done:
+        raise GramletError(f"--sweeps is the new total, and the run has already made {done}")
+    assert sweeps
+    burn_in = done + (sweeps - done) // 3
+    anew = Schedule.of(replace(run.options, sweeps=sweeps, burn_in=burn_in, thin=None))
+    return replace(anew, automatic=schedule.automatic)
+
+
+def _carry_over(old: Run, new: Run, files: ChainFiles) -> None:
+    """Each chain keeps its analyses and its trace. Lines that it had wrong are analysed again."""
+    learner = new.learner
+    for chain, checkpoint in old.checkpoints.items():
+        state = learner.restore(chain, checkpoint.state)
+        starts = learner.starts(state)
+        stored = {**learner.store(state), "sweeps": checkpoint.sweeps}
+        no_votes = np.zeros(len(starts), np.uint32)
+        reached = Checkpoint(
+            checkpoint.sweeps, stored, checkpoint.log_probability, starts, no_votes, kept=0
+        )
+        files.record(chain, Stretch(reached, [], {}), old.chains.trace_of(chain))
