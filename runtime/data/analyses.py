@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 _LABEL = re.compile(r"(?<=[^\\]):.*")  # Morpho Challenge writes a colon of the word as `\:`
+_TAG = re.compile(r"[:/][A-Z]{2,}\b")  # as in `walk/STM ed/SUF` and `walk:ROOT/ed:SUFF`
 
 
 def analyses_of(word: str, cell: str, *, tokens: bool = False) -> list[list[str]]:
@@ -25,11 +26,11 @@ def analyses_of(word: str, cell: str, *, tokens: bool = False) -> list[list[str]
 def morphs_of(word: str, analysis: str) -> list[str] | None:
     """Spaces cut, and so does any sign that the word does not have there, such as - + / | or ·.
 
-    None if the rest does not spell the word.
+    None if the rest does not spell the word, in any case.
     """
     cuts, position = [0], 0
     for letter in analysis:
-        if letter == word[position : position + 1]:
+        if letter.lower() == word[position : position + 1].lower():
             position += 1
         elif not _is_sign(letter):
             return None
@@ -48,7 +49,7 @@ def _morphs(word: str, analysis: str) -> list[str] | None:
         surfaces = " ".join(_LABEL.sub("", morph).replace("\\:", ":") for morph in written)
         if found := morphs_of(word, surfaces):
             return found
-    return morphs_of(word, " ".join(written))
+    return morphs_of(word, " ".join(written)) or morphs_of(word, _TAG.sub("", analysis))
 
 
 def _without_token_spaces(word: str, analysis: str) -> str:

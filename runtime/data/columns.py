@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
+from statistics import mean
 from typing import NamedTuple
 
 from gramlet.runtime.data.analyses import analyses_of
@@ -165,6 +166,8 @@ def _is_table(sheet: Sheet, purpose: Purpose, tokens: bool, insists: bool) -> bo
     if sheet.width < 2 or sum(len(cells) > 1 for cells in rows) < 0.6 * len(rows):
         return False
     has_numbers = 0 < len(sheet.numeric) < sheet.width
+    if _has_tags(sheet) and not tokens:
+        return True
     if separator == " ":  # where numbers may be words or tokens
         is_even = sheet.regularity > 0.8 and not sheet.numeric.isdisjoint({0, sheet.width - 1})
         may_count = insists or (len(rows) > 1 and not tokens and not purpose.segmented)
@@ -180,6 +183,15 @@ def _is_table(sheet: Sheet, purpose: Purpose, tokens: bool, insists: bool) -> bo
     has_spaces = any(" " in "".join(cells) for cells in rows)
     enough = 1 if purpose.suffix == ".csv" else 5 if has_spaces else 2
     return sheet.regularity > 0.9 and len(rows) >= enough
+
+
+def _has_tags(sheet: Sheet) -> bool:
+    """Whether one column is in capitals, as parts of speech are, and another is not."""
+    if sheet.regularity < 0.9 or len(sheet.sample) < 3:
+        return False
+    columns = map(sheet.column, range(min(sheet.width, _MOST_COLUMNS)))
+    shares = [mean(len(cell) > 1 and cell.isupper() for cell in cells) for cells in columns]
+    return max(shares) > 0.9 and min(shares) < 0.5
 
 
 def _may_be_table(sheet: Sheet, tokens: bool, has_column: bool) -> bool:
@@ -278,7 +290,8 @@ def _checked(table: Table, reading: Reading, purpose: Purpose) -> Table:
         raise GramletError(
             f"{sheet.name} has no column of morphs that spell its words, as in `walked<TAB>walk ed`"
         )
-    is_prose = sheet.width == 1 and table.has_phrases and reading.kind == "characters"
+    words = sum(len(cell.split()) for cell in table.sample)
+    is_prose = sheet.width == 1 and words > 2.5 * len(table.sample) and reading.kind == "characters"
     if reading.format == "wordlist" and is_prose and reading.boundary is None:
         raise GramletError(
             f"{sheet.name} has several words on most lines; take its distinct words with "

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from gramlet.runtime.data.catalogue import locate
+from gramlet.runtime.data.cleaning import cleaner
 from gramlet.runtime.data.corpus import Corpus, Cutting, encode
 from gramlet.runtime.data.examples import Cuts, Example, Examples, meaning_of
 from gramlet.runtime.data.reading import Reading
@@ -24,7 +25,21 @@ def read_pairs(table: Any, reading: Reading | None = None) -> Corpus:
         read = replace(Examples.read(path, reading.encoding, reading.column), name=name_of(table))
     else:
         read = Examples.given(table, reading.column)
-    return corpus_of_pairs(read.name, read.rows, read.lines)
+    return corpus_of_pairs(read.name, _respelled(read, reading), read.lines)
+
+
+def settled_for(table: Corpus, reading: Reading) -> Reading:
+    """With the choice that --lowercase made for this table."""
+    return replace(reading, dotless="ı" in table.alphabet) if reading.lowercase else reading
+
+
+def _respelled(examples: Examples, reading: Reading) -> Sequence[Example]:
+    dotless = reading.lowercase and any("ı" in row.word for row in examples.rows)
+    if (clean := cleaner(replace(reading, dotless=dotless))) is None:
+        return examples.rows
+    in_morphs = cleaner(replace(reading, dotless=dotless, drop_punctuation=False)) or str
+    cells = ((clean(word), lf, in_morphs(morphs)) for word, lf, morphs in examples.cells())
+    return Examples.of(zip(examples.lines, cells, strict=True), examples.name).rows
 
 
 def corpus_of_pairs(name: str, examples: Sequence[Example], numbers: Sequence[int]) -> Corpus:

@@ -221,30 +221,35 @@ def _sheet(
 
 
 def _header_row(rows: list[Cells], names: Collection[str], wanted: Collection[str]) -> int | None:
-    """A header has the names that are wanted, or two usual ones, or is the first row with one."""
+    """A header has the names that are wanted, or two usual ones, or is a first row that differs."""
     filled = [[name for name in _names(cells) if name] for _, cells in rows]
     for place, found in enumerate(filled):
         if wanted and set(wanted) <= set(found):
             return place
-    for place in [place for place, found in enumerate(filled) if len(found) > 1][:5]:
+    candidates = [place for place, found in enumerate(filled) if len(found) > 1][:5]
+    for place in candidates:
         found = filled[place]
         spellings = {re.sub(r"\W", "", name) for name in found}  # `words, word s` is no header
         if len(spellings) < len(found) or any(map(NUMBER.fullmatch, found)):
             continue
-        is_first = all(len(above) < 2 for above in filled[:place])
-        if sum(name in names for name in found) >= (1 if is_first else 2):
+        if sum(name in names for name in found) > 1:
             return place
-        if is_first and _has_capitals_over_numbers(rows[place][1], rows[place + 1 :]):
+        if place == candidates[0] and _heads(rows[place][1], rows[place + 1 :], names):
             return place
     return None
 
 
-def _has_capitals_over_numbers(cells: list[str], below: list[Cells]) -> bool:
-    """A header in a language whose names for columns we do not know."""
-    return (
-        all(cell[0].isupper() and not MISSING.fullmatch(cell) for cell in cells if cell)
-        and len(below) > 0
-        and all(len(row) == len(cells) and any(map(NUMBER.fullmatch, row)) for _, row in below[:5])
+def _heads(cells: list[str], below: list[Cells], names: Collection[str]) -> bool:
+    """Whether a row with one usual name, or none, is a header. Short names are tags too."""
+    known = [name for name in _names(cells) if name in names]
+    has_capitals = all(cell[0].isupper() and not MISSING.fullmatch(cell) for cell in cells if cell)
+    if any(name in _names(row) and len(name) < 4 for name in known for _, row in below):
+        return False
+    is_over_numbers = len(below) > 0 and all(
+        len(row) >= len(cells) and any(map(NUMBER.fullmatch, row)) for _, row in below[:5]
+    )
+    return any(len(name) > 3 for name in known) or (
+        is_over_numbers and (bool(known) or has_capitals)
     )
 
 

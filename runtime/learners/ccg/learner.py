@@ -10,8 +10,8 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from gramlet.runtime.data.corpus import Corpus, starts_of
-from gramlet.runtime.data.pairs import read_pairs
-from gramlet.runtime.data.reading import Reading
+from gramlet.runtime.data.pairs import read_pairs, settled_for
+from gramlet.runtime.data.reading import SPELLING, Reading
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.inventory import Inventory
 from gramlet.runtime.learners.ccg.model import LexiconModel
@@ -27,7 +27,9 @@ from gramlet.runtime.runs.options import Options
 
 
 class LexiconLearner(Learner[State]):
-    defaults: ClassVar[dict[str, Any]] = {"learner": None, "column": None, "units": "characters"}
+    defaults: ClassVar[dict[str, Any]] = {"units": "characters"} | dict.fromkeys(
+        ["learner", *(name for name in SPELLING if name != "boundary")]
+    )
 
     @classmethod
     def read(cls, grammar: Inventory, source: Any, options: Options) -> tuple[Corpus, Reading]:
@@ -36,7 +38,8 @@ class LexiconLearner(Learner[State]):
                 "for CCG, --units must be one of characters, syllables, morphemes, random"
             )
         reading = Reading.among(vars(options))
-        return read_pairs(source, reading), reading
+        table = read_pairs(source, reading)
+        return table, settled_for(table, reading)
 
     @classmethod
     def settle(cls, grammar: Inventory, corpus: Corpus, options: Options) -> Options:

@@ -1,6 +1,6 @@
 """A learned lexicon, with the run that it came from."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
+from gramlet.runtime.data.cleaning import cleaner
 from gramlet.runtime.data.corpus import Corpus
 from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.data.scores import Score
@@ -50,6 +51,13 @@ class LexiconModel(WordGrammar, Model):
             self.lexicon = (
                 Lexicon.read(run.path / "lexicon.tsv") if ended else self._findings.lexicon
             )
+
+    def spelled(self, word: str) -> str:
+        return self._clean(word)
+
+    @cached_property
+    def _clean(self) -> Callable[[str], str]:
+        return cleaner(self.run.reading) or str
 
     @property
     def inventory(self) -> Inventory:

@@ -107,3 +107,14 @@ def test_what_is_not_a_number_is_null_in_json(shell):
     shell(f"run unigram a --gold a -o o {QUICK}")
     assert strict(Path("o/run.json").read_text())["scores"]["boundary"]["recall"] is None
     assert strict(shell("data stats b --json", b="a b\n")[0])["mattr"] is None
+
+
+def test_a_ccg_table_takes_columns_and_spelling(shell):
+    table = "Form,Sense,Cut\nIşık!,light,Işık!\nIşığı,acc(light),Işığ-ı\nAt,horse,At\n"
+    columns = "--column form --column lf=sense --column gold=cut"
+    shell(
+        f"run word-grammar t -o o --learner gold --lowercase --drop-punctuation {columns}", t=table
+    )
+    model = gramlet.load("o")
+    assert model.segmentation == [["ışık"], ["ışığ", "ı"], ["at"]]
+    assert model.segment("ATI.") == ["at", "ı"]

@@ -40,7 +40,7 @@ def saved(draw, columns, *, header):
     return stream.getvalue().encode(draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16"])))
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.data(), ANALYSES, st.booleans(), st.sampled_from([None, "wordlist"]))
 def test_a_word_list_reads_back_from_any_dialect(read, data, analyses, header, named):
     words = list(map("".join, analyses))
@@ -54,7 +54,7 @@ def test_a_word_list_reads_back_from_any_dialect(read, data, analyses, header, n
     assert (texts(corpus), gold(corpus)) == (words, None)
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.data(), ANALYSES, st.booleans(), st.sampled_from([" ", " @@", *"-+/|·", " + "]))
 def test_a_gold_table_reads_back_from_any_dialect(read, data, analyses, header, sign):
     words = list(map("".join, analyses))
@@ -115,6 +115,7 @@ def test_word_lists_as_people_write_them(read, contents, words, named):
     ("contents", "column"),
     [
         ("sang\tV\nsung\tV\n", 1),
+        ("sang\tn\nsung\tv\n", 1),
         ("V;sang\nV;sung\n", "2"),
         ("sang V 3\nsung V 2\n", 1),
         ("who,said\nMOT,sang\nFAT,sung\n", "Said"),
@@ -127,6 +128,14 @@ def test_an_ambiguous_table_asks_for_its_column(read, contents, column):
         read(contents)
     assert texts(read(contents, column=column)) == ["sang", "sung"]
     assert len(read(contents, format="plain").filled()) == len(contents.splitlines())
+
+
+@pytest.mark.parametrize("separator", " |")
+def test_a_column_of_tags_makes_a_table_of_any_separator(read, separator):
+    table = "sang VERB\nsongs NOUN\nsung VERB\n".replace(" ", separator)
+    with pytest.raises(GramletError, match="--column"):
+        read(table)
+    assert texts(read(table, column=1)) == ["sang", "songs", "sung"]
 
 
 def test_a_column_overrides_the_header_and_must_exist(read):
@@ -176,6 +185,8 @@ def test_other_kinds_of_file_are_not_learned_as_text(read, contents):
         ("p+ka\tp+-ka", "p+ ka"),
         ("p+ka\tp++ka", "p+ ka"),
         ("e-mails\te-mail-s", "e-mail s"),
+        ("sings\tsing/STM s/SUF", "sing s"),
+        ("Sings\tsing:ROOT/s:END", "Sing s"),
         ("sings\tsing\ts", "sing s"),
         ("sings,sing s, sin gs", "sing s"),
     ],

@@ -24,12 +24,16 @@ class WordGrammar:
     def __repr__(self) -> str:
         return f"<{type(self).__name__} with {self.lexicon!r}>"
 
+    def spelled(self, word: str) -> str:
+        """As the words that it learned from were spelled."""
+        return word
+
     def parse(self, word: str, count: int = MOST_LISTED) -> list[Derivation]:
         """The word's readings, heaviest first: all of them, or the first `count`."""
-        return self._recognizer.readings(letters_of(word), _checked(count))
+        return self._recognizer.readings(letters_of(self.spelled(word)), _checked(count))
 
     def count_readings(self, word: str) -> int:
-        return int(self._recognizer.count([letters_of(word)])[0])
+        return int(self._recognizer.count([letters_of(self.spelled(word))])[0])
 
     def generate(self, lf: str, count: int = MOST_LISTED) -> list[Derivation]:
         """The derivations of a logical form, heaviest first. Each has a `form`."""
@@ -44,7 +48,7 @@ class WordGrammar:
 
     def segment_all(self, words: Iterable[str]) -> list[list[str]]:
         """As `segment`, but a word without a reading gives an empty list."""
-        spelled = [tuple(cut(word, "characters")) for word in words]
+        spelled = [tuple(cut(self.spelled(word), "characters")) for word in words]
         distinct = [word for word in dict.fromkeys(spelled) if 0 < len(word) <= LONGEST_WORD]
         parses = dict(zip(distinct, self._recognizer.best(distinct), strict=True))
         return [
