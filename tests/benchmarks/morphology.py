@@ -14,23 +14,29 @@ import morfessor
 import gramlet
 
 CORPORA = Path(os.environ["GRAMLET_CORPORA"])
-WORDS = {
+SMALL = ["english", "turkish", "indonesian", "wixarika", "nahuatl"]
+WORDS = {name: [f"morphs/{name}-train.tsv", f"morphs/{name}-test.tsv"] for name in SMALL} | {
+    "japanese": ["morphs/japanese.traindev"],
     "georgian": ["georgian/georgian.traindev"],
     "czech": ["czech/ces.word.train.tsv", "czech/ces.word.dev.tsv"],
 }
-GOLD = {"georgian": "georgian/georgian.dev.gold", "czech": "czech/ces.word.dev.tsv"}
-ROWS = [
-    "georgian/morphs",
-    "georgian/expert",
-    "czech/morphs",
-    "georgian/morfessor",
-    "czech/morfessor",
-]
+GOLD = WORDS | {
+    "japanese": ["morphs/japanese.dev.gold"],
+    "georgian": ["georgian/georgian.dev.gold"],
+    "czech": ["czech/ces.word.dev.tsv"],
+}
+ROWS = [f"{name}/{learner}" for learner in ("morphs", "morfessor") for name in WORDS]
+ROWS.append("georgian/expert")
+
+
+def lines_of(names):
+    lines = [line for name in names for line in (CORPORA / name).read_text("utf-8").splitlines()]
+    return [line for line in lines if line.strip()]
 
 
 def words_of(language):
-    lines = [line for name in WORDS[language] for line in (CORPORA / name).open(encoding="utf-8")]
-    return ["".join(line.split("\t")[0].split()) for line in lines if line.strip()]
+    words = ("".join(line.split("\t")[0].split()) for line in lines_of(WORDS[language]))
+    return list(dict.fromkeys(words))
 
 
 def expert_affixes():
@@ -65,7 +71,7 @@ def main():
             if not model.finished:
                 raise SystemExit(130)
             found = model.segmentation
-        bpr = gramlet.evaluate(found, CORPORA / GOLD[language])["bpr"]
+        bpr = gramlet.evaluate(found, lines_of(GOLD[language]))["bpr"]
         print(
             f"{row:20} precision {bpr.precision:.3f}  recall {bpr.recall:.3f}  F {bpr.f:.3f}"
             f"{time.process_time() - began:7.0f} s CPU",

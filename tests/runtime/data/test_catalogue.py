@@ -54,7 +54,10 @@ def test_a_failed_download_keeps_nothing(served, capsys, contents, message):
 def test_the_hashes_are_those_of_the_real_files(corpora):
     files = {path.name: path for path in corpora.rglob("*")}
     checked = [entry for entry in catalogue.entries().values() if entry.path.name in files]
-    assert len(checked) >= 6
+    for entry in catalogue.group("childes"):  # kept under the language's name
+        files[entry.path.name] = corpora / f"{entry.name.replace('-', '/')}.txt"
+        checked.append(entry)
+    assert len(checked) >= 19
     for entry in checked:
         assert hashlib.sha256(files[entry.path.name].read_bytes()).hexdigest() == entry.sha256
 
