@@ -97,7 +97,7 @@ def test_a_temporary_folder_lasts_as_long_as_any_model_in_it():
 
 
 def test_morphs_finds_affixes_better_than_cutting_everywhere_or_nowhere():
-    model = gramlet.fit("morphs", "english-words", sweeps=60, chains=2)
+    model = gramlet.fit("morphs", "english-words", sweeps=40)
     words = ["".join(morphs) for morphs in model.segmentation]
     trivial = [gramlet.evaluate(cut, "english-words")["bpr"].f for cut in (words, map(list, words))]
     assert model.scores["bpr"].f > max(trivial) + 0.3
