@@ -1,5 +1,6 @@
 """The command line. Each command is the function `command` of the module of its name."""
 
+import gc
 import io
 import sys
 import warnings
@@ -32,6 +33,7 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
+    gc.set_threshold(100_000)  # looking for cycles among modules and signs took a third of the time
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # results are UTF-8, whatever the locale
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

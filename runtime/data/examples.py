@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, Self
 
@@ -120,6 +120,7 @@ def letters_of(word: str) -> tuple[str, ...]:
     return letters
 
 
+@lru_cache(maxsize=1 << 16)  # a corpus keeps meanings as text, and is read more than once
 def meaning_of(lf: str) -> Term:
     if not lf.strip():
         raise GramletError("the logical form is missing")
