@@ -12,7 +12,7 @@ from gramlet.dsl.passes.unrolling import Unrolled
 from gramlet.dsl.syntax import nodes
 from gramlet.dsl.syntax.tokens import INDEX
 
-Kind = Literal["symbol", "param", "variable", "atom"]
+Kind = Literal["symbol", "param", "variable", "atom", "type"]
 Variables = Mapping[str, Span]  # where the enclosing loops name them
 
 
@@ -82,11 +82,19 @@ class Index:
                 yield from self._in_node([variable, values, body], variables, None)
             case nodes.Atom(name):
                 yield Mention("atom", name.span, True, [name.text])
-            case nodes.AtomicCategory(name, feature):
+            case nodes.AtomicCategory(name, features):
                 kind: Kind = "atom" if self.unrolled.is_inventory else "symbol"
-                yield from self._in_name(name, variables, kind)
-                yield from self._in_term(feature, variables)
+                if not name.text.startswith("?"):
+                    yield from self._in_name(name, variables, kind)
+                yield from self._in_term(features, variables)
+            case nodes.Trait(types):
+                for name in types:
+                    yield from self._in_name(name, variables, "type")
+                numbers = [setting.values for setting in getattr(node, "settings", ())]
+                yield from self._in_node([numbers, getattr(node, "sounds", None)], variables, None)
             case nodes.LexicalType() | nodes.Entry():
+                if isinstance(node, nodes.LexicalType):
+                    yield from self._in_name(node.name, variables, "type", defines=True)
                 limits = [limit.values for limit in getattr(node, "restrictions", ())]
                 yield from self._in_node(
                     [getattr(node, "form", None), node.category, limits], variables, None
@@ -101,13 +109,13 @@ class Index:
                 yield from self._in_node(nodes.parts(node), variables, "symbol")
             case nodes.List():
                 yield from self._in_node(node.items, variables, None)
-            case nodes.Node() if not isinstance(node, nodes.Units):
+            case nodes.Node() if not isinstance(node, nodes.Units | nodes.Reads):
                 yield from self._in_node(nodes.parts(node), variables, bare)
             case tuple() | list():
                 for part in node:
                     yield from self._in_node(part, variables, bare)
 
-    def _in_term(self, term: nodes.Term | None, variables: Variables) -> Iterator[Mention]:
+    def _in_term(self, term: object, variables: Variables) -> Iterator[Mention]:
         for node in nodes.walk(term):
             if isinstance(node, nodes.Name) and node.text in variables:
                 yield Mention("variable", node.span, False, [variables[node.text]])

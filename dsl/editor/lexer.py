@@ -16,7 +16,7 @@ _STYLES = {
     "COMMENT": styles.Comment.Single,
     "NEWLINE": styles.Whitespace,
     "@": styles.Name.Decorator,
-    **dict.fromkeys(["ARROW", "..", *"|?+*-=~/\\"], styles.Operator),
+    **dict.fromkeys(["ARROW", "..", *"|?+*-=~/\\<>"], styles.Operator),
     **dict.fromkeys("()[]{},:.", styles.Punctuation),
     **dict.fromkeys(RESERVED | STATEMENT_KEYWORDS, styles.Keyword),
 }
@@ -39,6 +39,6 @@ class GramletLexer(Lexer):
 
 
 def _style(token: Token, previous: str) -> Any:
-    if token.type == "NAME" and previous in ("@", "test", "units"):
+    if token.type == "NAME" and previous in ("@", "test", "units", "reads", "cache", "<", ">"):
         return styles.Name.Decorator if previous == "@" else styles.Keyword
     return _STYLES.get(token.type, styles.Error)

@@ -39,6 +39,7 @@ _ICONS: dict[Kind, types.CompletionItemKind] = {
     "param": types.CompletionItemKind.Constant,
     "variable": types.CompletionItemKind.Variable,
     "atom": types.CompletionItemKind.TypeParameter,
+    "type": types.CompletionItemKind.Interface,
 }
 Place = types.TextDocumentPositionParams
 

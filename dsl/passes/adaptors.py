@@ -23,7 +23,7 @@ def collect_adaptors(
                 if parent not in adaptors:
                     message = f"`{parent}` has adaptor parameters but is not adapted"
                     raise Fault(rule.parent.span, message, f"write `@{rule.parent.text}`")
-                name, value = setting.name.text, _value(setting, scope, report)
+                name, value = setting.name.text, parameter_value(setting, scope, report)
                 if (parent, name) in stated and getattr(adaptors[parent], name) != value:
                     help = f"it is also set on line {stated[parent, name].line}; keep one"
                     raise Fault(setting.span, f"conflicting {name} for `{parent}`", help)
@@ -32,7 +32,7 @@ def collect_adaptors(
     return adaptors
 
 
-def _value(setting: nodes.Setting, scope: Scope, report: Report) -> float | Beta | Gamma:
+def parameter_value(setting: nodes.Setting, scope: Scope, report: Report) -> float | Beta | Gamma:
     name = setting.name.text
     if name not in _PRIORS:
         usual = _USUAL_NAMES.get(name)

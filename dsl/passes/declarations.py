@@ -28,7 +28,7 @@ def declared_start(unrolled: Unrolled) -> tuple[str, Span] | None:
     with unrolled.report:
         for statement, scope in _last(unrolled, nodes.Start):
             category = statement.category
-            if not isinstance(category, nodes.AtomicCategory) or category.feature:
+            if not isinstance(category, nodes.AtomicCategory) or category.features:
                 help = "name one symbol; categories belong in files with `atom` and `type`"
                 raise Fault(category.span, "the start of a grammar is a symbol", help)
             return scope.symbol(category.name), category.span
@@ -48,13 +48,17 @@ def with_units(grammar: Grammar, unrolled: Unrolled) -> Grammar:
             grammar = replace(grammar, edges=(left, right))
             marks += [left, right]
             _check_edges_are_used(grammar, edges, unrolled)
+    grammar = replace(grammar, units=declared_units(unrolled) or grammar.units)
+    return replace(grammar, marks=tuple(dict.fromkeys(marks)))
+
+
+def declared_units(unrolled: Unrolled) -> UnitKind | None:
     for units, _ in _last(unrolled, nodes.Units):
         if units.kind.text in get_args(UnitKind):
-            grammar = replace(grammar, units=units.kind.text)  # type: ignore[arg-type]
-        else:
-            help = "write `units characters` or `units tokens`"
-            unrolled.report.error(units.kind.span, f"unknown units `{units.kind.text}`", help)
-    return replace(grammar, marks=tuple(dict.fromkeys(marks)))
+            return units.kind.text  # type: ignore[return-value]
+        help = "write `units characters` or `units tokens`"
+        unrolled.report.error(units.kind.span, f"unknown units `{units.kind.text}`", help)
+    return None
 
 
 def with_threshold(grammar: Grammar, unrolled: Unrolled) -> Grammar:

@@ -149,10 +149,14 @@ class Builder:
         )
 
     def restriction(self, parts: Parts) -> nodes.Restriction:
-        return nodes.Restriction(_name(parts[1]), parts[3], span=_span(parts))
+        return nodes.Restriction(
+            _name(parts[1]), parts[3], parts[2].text == "except", span=_span(parts)
+        )
 
     def entry(self, parts: Parts) -> nodes.Entry:
-        return nodes.Entry(parts[1], parts[3], parts[5], span=_span(parts))
+        return nodes.Entry(
+            parts[1], parts[3], parts[5], parts[0].text == "affix", span=_span(parts)
+        )
 
     def syllables(self, parts: Parts) -> nodes.Syllables:
         options = tuple((_name(name), value) for name, value in _pairs(parts[1:]))
@@ -160,6 +164,37 @@ class Builder:
 
     def spelling(self, parts: Parts) -> nodes.Spelling:
         return nodes.Spelling(parts[1], span=parts[0].span.to(parts[1][-1].span))
+
+    def combinators(self, parts: Parts) -> nodes.Combinators:
+        return nodes.Combinators(_nodes(parts), span=_span(parts))
+
+    def combinator(self, parts: Parts) -> nodes.Combinator:
+        return nodes.Combinator(parts[0].text + parts[1].text, *_nodes(parts), span=_span(parts))
+
+    def type_names(self, parts: Parts) -> list[nodes.Name]:
+        return list(_names(parts))
+
+    def silent(self, parts: Parts) -> nodes.Silent:
+        return nodes.Silent(tuple(parts[1]), span=_span(parts))
+
+    def unknown(self, parts: Parts) -> nodes.Unknown:
+        return nodes.Unknown(tuple(parts[1]), span=_span(parts))
+
+    def sounds(self, parts: Parts) -> nodes.Sounds:
+        return nodes.Sounds(tuple(parts[2]), parts[4], span=_span(parts))
+
+    def cache(self, parts: Parts) -> nodes.Cache:
+        level, *absent = _names(parts)
+        return nodes.Cache(tuple(parts[3]), level, _nodes(parts), *absent, span=_span(parts))
+
+    def meanings(self, parts: Parts) -> nodes.Meanings:
+        return nodes.Meanings(parts[1], span=_span(parts))
+
+    def neighbours(self, parts: Parts) -> nodes.Neighbours:
+        return nodes.Neighbours(parts[1], span=_span(parts))
+
+    def reads(self, parts: Parts) -> nodes.Reads:
+        return nodes.Reads(_name(parts[1]), span=_span(parts))
 
     def function_type(self, parts: Parts) -> nodes.FunctionType:
         return nodes.FunctionType(parts[0], parts[2], span=_span(parts))
@@ -172,7 +207,13 @@ class Builder:
         return nodes.Functor(parts[0], parts[1].text, parts[2], span=_span(parts))
 
     def atomic_category(self, parts: Parts) -> nodes.AtomicCategory:
-        return nodes.AtomicCategory(_name(parts[0]), *_nodes(parts), span=_span(parts))
+        return nodes.AtomicCategory(_name(parts[0]), _nodes(parts), span=_span(parts))
+
+    def variable(self, parts: Parts) -> nodes.Name:
+        return nodes.Name(f"?{_name(parts[1]).text}", span=_span(parts))
+
+    def category_variable(self, parts: Parts) -> nodes.AtomicCategory:
+        return nodes.AtomicCategory(parts[0], span=parts[0].span)
 
     def lambda_(self, parts: Parts) -> nodes.Lambda:
         return nodes.Lambda(_names(parts), parts[-1], span=_span(parts))

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 import regex
 
 from gramlet.dsl.diagnostics import Fault, Report, Span, did_you_mean
-from gramlet.dsl.syntax.tokens import CCG_KEYWORDS, RESERVED, STATEMENT_KEYWORDS, Token
+from gramlet.dsl.syntax.tokens import CATEGORY_KEYWORDS, RESERVED, STATEMENT_KEYWORDS, Token
 
 DEEPEST = 50
 
@@ -28,11 +28,19 @@ _FORMS = {
     "atom": "atom N : e",
     "type": r"type suffix = N[f]\N : \x. f(x)",
     "entry": r'entry "ler" = N[plu]\N : \x. plu(x)',
+    "affix": r'affix "s" = N[plu]\N : \x. plu(x)',
+    "combinators": "combinators >B, <Bx, >T NP",
+    "silent": "silent suffix, prefix",
+    "unknown": "unknown stem",
+    "sounds": "sounds of suffix, prefix = [letter, vowel]",
+    "cache": "cache forms of suffix, prefix (discount=0, concentration=1)",
+    "meanings": "meanings 2",
+    "neighbours": "neighbours 0.7",
+    "reads": "reads interlinear",
     "syllables": 'syllables vowels "aeiou" onset 1',
     "spelling": "spelling Letter+",
 }
 _RULE_FORM = '@Word -> Stem Suffix? | "the" [2.5]'
-_GLOSS = regex.compile(r"\\[\w ]*\.|\w+(?:[.:=-]\w+)*")  # the first skips a lambda's variables
 _WORDS = {
     "NAME": "a name",
     "STRING": "a string",
@@ -93,9 +101,7 @@ def check_nesting(lines: list[list[Token]]) -> None:
         ):
             continue
         chained = 0  # categories and terms also nest without brackets: N/N/N, f(x)(y)
-        chains = any(
-            token.type in CCG_KEYWORDS | {"start", "test"} - {"spelling"} for token in line
-        )
+        chains = any(token.type in CATEGORY_KEYWORDS for token in line)
         for token in line:
             depth += (token.type in ("(", "[", "{")) - (token.type in (")", "]", "}"))
             chained += chains and token.type in ("/", "\\", "(", "ARROW")
@@ -118,7 +124,6 @@ def explain(line: list[Token], token: Token, expected: Collection[str]) -> Fault
     """Why `token` cannot come where it does in `line`."""
     before = [other for other in line if other.span.start < token.span.start]
     known = _bad_token(token) or _bad_head(line, before, token) or _bad_rule(before, token)
-    known = known or _bad_constant(line, token)
     if known:
         return known
     heads = [other.type for other in [*before, token] if other.type in _FORMS]
@@ -196,25 +201,6 @@ def _bad_rule(before: list[Token], token: Token) -> Fault | None:
     if token.type not in (*RESERVED, *"(){}[],", "NEWLINE"):
         quoted = token.text[:40].replace("\\", "\\\\")
         return Fault(token.span, f"unquoted terminal `{token.text[:40]}`", f'write "{quoted}"')
-    return None
-
-
-def _bad_constant(line: list[Token], token: Token) -> Fault | None:
-    """A gloss such as 3SG.POSS in a logical form."""
-    colons = [other.span.end for other in line if other.type == ":"]
-    if (
-        line[0].type == "atom"
-        or not colons
-        or not line[0].span.start < colons[0] <= token.span.start
-    ):
-        return None
-    source = token.span.source
-    for word in _GLOSS.finditer(source.text, colons[0], line[-1].span.end):
-        if word[0][0] != "\\" and word.start() <= token.span.start < word.end():
-            if not regex.search(r"^[0-9]|\w[.:=-]\w", word[0]):
-                return None
-            message = f"the constant `{word[0][:40]}` is not a name, so it needs quotes"
-            return Fault(Span(source, *word.span()), message, f'write "{word[0][:40]}"')
     return None
 
 

@@ -231,8 +231,10 @@ class FunctionType(Node):
 
 @dataclass
 class AtomicCategory(Node):
+    """The name of a variable, here or among the features, may begin with `?`."""
+
     name: Name
-    feature: Name | String | None = None
+    features: tuple[Name | String, ...] = ()
 
 
 @dataclass
@@ -256,7 +258,7 @@ class Call(Node):
 
 SemanticType = Name | FunctionType
 Category = AtomicCategory | Functor
-Term = Name | String | Lambda | Call  # a string is a constant that is no name, such as "3sg"
+Term = Name | String | Lambda | Call  # a string is a constant that is no name, such as "a+b"
 
 
 @dataclass
@@ -267,10 +269,11 @@ class Atom(Node):
 
 @dataclass
 class Restriction(Node):
-    """`for f in cases`"""
+    """`for f in cases`, or `for f except cases`"""
 
     variable: Name
     values: Value
+    excludes: bool = False
 
 
 @dataclass
@@ -286,6 +289,7 @@ class Entry(Node):
     form: Name | String
     category: Category
     term: Term
+    bound: bool = False  # written `affix`
 
 
 @dataclass
@@ -300,7 +304,69 @@ class Spelling(Node):
     alternatives: tuple[Alternative, ...]
 
 
-CcgStatement = Atom | LexicalType | Entry | Syllables | Spelling
+@dataclass
+class Combinator(Node):
+    """`>B`, or `>T NP`"""
+
+    name: str
+    category: Category | None = None
+
+
+@dataclass
+class Combinators(Node):
+    rules: tuple[Combinator, ...]
+
+
+@dataclass
+class Trait(Node):
+    """A statement about some lexical types."""
+
+    types: tuple[Name, ...]
+
+
+@dataclass
+class Silent(Trait):
+    """`silent number`"""
+
+
+@dataclass
+class Unknown(Trait):
+    """`unknown stem`"""
+
+
+@dataclass
+class Sounds(Trait):
+    """`sounds of suffix = [letter, vowel]`"""
+
+    sounds: Value
+
+
+@dataclass
+class Cache(Trait):
+    """`cache forms of stem (discount=0)`, or `cache core of stem none`"""
+
+    level: Name
+    settings: tuple[Setting, ...] = ()
+    absent: Name | None = None
+
+
+@dataclass
+class Meanings(Node):
+    value: Value
+
+
+@dataclass
+class Neighbours(Node):
+    value: Value
+
+
+@dataclass
+class Reads(Node):
+    kind: Name
+
+
+ModelStatement = Trait | Meanings | Neighbours | Reads
+CcgStatement = Atom | LexicalType | Entry | Syllables | Spelling | Combinators | ModelStatement
 Declaration = (
     Param | Import | Start | Segment | Fixed | Marks | Edges | Units | Threshold | Refuse | TestLine
 )

@@ -14,7 +14,7 @@ def show_file(statements: Iterable[nodes.Statement]) -> str:
 
 
 def show(node: nodes.Node) -> str:
-    return _value(node) or _expression(node) or _ccg(node) or _statement(node)
+    return _value(node) or _expression(node) or _ccg(node) or _ccg_model(node) or _statement(node)
 
 
 def show_head(rule: nodes.Rule) -> str:
@@ -74,26 +74,44 @@ def _ccg(node: nodes.Node) -> str:
     match node:
         case nodes.FunctionType(argument, result):
             return f"{_bracketed(argument, nodes.FunctionType)} -> {show(result)}"
-        case nodes.AtomicCategory(name, feature):
-            return name.text + (f"[{show(feature)}]" if feature else "")
+        case nodes.AtomicCategory(name, features):
+            return name.text + (f"[{_joined(features, ',')}]" if features else "")
         case nodes.Functor(result, slash, argument):
             return _bracketed(result, nodes.Functor) + slash + _bracketed(argument, nodes.Functor)
         case nodes.Lambda(variables, body):
             return f"\\{_joined(variables, ' ')}. {show(body)}"
         case nodes.Call(function, arguments):
             return f"{_bracketed(function, nodes.Lambda)}({_joined(arguments)})"
-        case nodes.Restriction(variable, values):
-            return f" for {variable.text} in {show(values)}"
+        case nodes.Restriction(variable, values, excludes):
+            return f" for {variable.text} {'except' if excludes else 'in'} {show(values)}"
         case nodes.Atom(name, semantic_type):
             return f"atom {name.text} : {show(semantic_type)}"
         case nodes.LexicalType(name, category, term, restrictions):
             return f"type {name.text} = {show(category)} : {show(term)}{_joined(restrictions, '')}"
-        case nodes.Entry(form, category, term):
-            return f"entry {show(form)} = {show(category)} : {show(term)}"
+        case nodes.Entry(form, category, term, bound):
+            return f"{'affix' if bound else 'entry'} {show(form)} = {show(category)} : {show(term)}"
+        case nodes.Combinator(name, category):
+            return f"{name} {show(category)}" if category else name
+        case nodes.Combinators(rules):
+            return f"combinators {_joined(rules)}"
         case nodes.Syllables(options):
             return f"syllables {_joined((part for option in options for part in option), ' ')}"
         case nodes.Spelling(alternatives):
             return f"spelling {_joined(alternatives, ' | ')}"
+    return ""
+
+
+def _ccg_model(node: nodes.Node) -> str:
+    match node:
+        case nodes.Silent(types) | nodes.Unknown(types):
+            return f"{type(node).__name__.lower()} {_joined(types)}"
+        case nodes.Meanings(value) | nodes.Neighbours(value) | nodes.Reads(value):
+            return f"{type(node).__name__.lower()} {show(value)}"
+        case nodes.Sounds(types, sounds):
+            return f"sounds of {_joined(types)} = {show(sounds)}"
+        case nodes.Cache(types, level, settings, absent):
+            rest = f" {absent.text}" if absent else f" ({_joined(settings)})" * bool(settings)
+            return f"cache {level.text} of {_joined(types)}{rest}"
     return ""
 
 

@@ -8,10 +8,13 @@ import regex
 from gramlet.dsl.diagnostics import Source, Span
 
 RESERVED = frozenset(["any", "of", "except", "for", "in"])
-CCG_KEYWORDS = frozenset(["atom", "type", "entry", "syllables", "spelling"])
-_COMMON_WORDS = ("committee", "if", "threshold", "refuse")  # these may well be items of a list
-STATEMENT_KEYWORDS = CCG_KEYWORDS | {
-    *("param", "import", "start", "segment", "fixed", "marks", "edges", "units", "test"),
+CATEGORY_KEYWORDS = frozenset(["atom", "type", "entry", "affix", "combinators", "start", "test"])
+_COMMON_WORDS = (  # these may well be items of a list
+    *("committee", "if", "threshold", "refuse", "affix", "combinators"),
+    *("silent", "unknown", "sounds", "cache", "meanings", "neighbours", "reads"),
+)
+STATEMENT_KEYWORDS = CATEGORY_KEYWORDS | {
+    *("param", "import", "segment", "fixed", "marks", "edges", "units", "syllables", "spelling"),
     *_COMMON_WORDS,
 }
 
@@ -30,7 +33,29 @@ PATTERNS = {
     "OPEN_STRING": r'"[^\r\n]*',
     "SIGN": r"\.\.|\S",
 }
-_TOKEN = regex.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in PATTERNS.items()))
+
+
+def _scanner(**changed: str) -> regex.Pattern:
+    patterns = PATTERNS | changed
+    return regex.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in patterns.items()))
+
+
+# What a name may be depends on the place, so that a gloss such as 3SG.POSS needs no quotes.
+_GLOSS = r"\w++(?:[.:=-]\w++)*+(?!<)"
+_LISTED_GLOSS = rf"(?=(?!{PATTERNS['NUMBER']}\b)[0-9]|\p{{Lu}}\w*\.\w){_GLOSS}"
+_SCANNERS = {
+    "statement": _scanner(),
+    "brackets": _scanner(NAME=f"{_LISTED_GLOSS}|{PATTERNS['NAME']}"),
+    "term": _scanner(NAME=f"{_GLOSS}|{PATTERNS['NAME']}"),
+    "lambda": _scanner(NUMBER="(*FAIL)"),
+}
+_NEXT_PLACE = {
+    ("statement", "["): "brackets",
+    ("brackets", "]"): "statement",
+    ("term", "\\"): "lambda",
+    ("lambda", "."): "term",
+    **{("term", kind): "statement" for kind in ("in", "except", "}")},
+}
 _LINE_END = regex.compile(r"[ \t]*[#|\r\n]")
 
 
@@ -42,13 +67,20 @@ class Token(NamedTuple):
 
 def scan(source: Source) -> Iterator[Token]:
     """Every token, comments included."""
-    previous = "NEWLINE"
-    for match in _TOKEN.finditer(source.text):
-        kind, text = match.lastgroup or "", match[0]
+    previous, head, place, position, depth = "NEWLINE", "", "statement", 0, 0
+    while match := _SCANNERS[place].search(source.text, position):
+        kind, text, position = match.lastgroup or "", match[0], match.end()
         heads = text in STATEMENT_KEYWORDS and previous in ("NEWLINE", "{")
         if kind == "SIGN" or text in RESERVED or (heads and not _is_name(match)):
             kind = text
-        previous = kind
+        if kind in STATEMENT_KEYWORDS or kind == "ARROW":
+            head, place, depth = kind, "statement", 0
+        elif kind == ":" and head in ("type", "entry", "affix", "test"):
+            place = "term"
+        elif place in ("term", "lambda") and kind in ("(", ")", "NEWLINE"):
+            depth += (kind == "(") - (kind == ")")
+            place = "statement" if kind == "NEWLINE" and depth <= 0 else place
+        previous, place = kind, _NEXT_PLACE.get((place, kind), place)
         yield Token(kind, text, Span(source, *match.span()))
 
 

@@ -37,7 +37,7 @@ from gramlet.runtime.ir.tables import Tables, offsets_of
 from gramlet.runtime.ir.units import UnitKind
 from gramlet.runtime.ir.validation import ARRAYS, require, require_offsets, validate, within
 
-VERSIONS = {"grammar": 2, "tables": 1}  # grammar 2 added named classes and committees
+VERSIONS = {"grammar": 2, "tables": 1}  # grammar 2 added named classes, committees, combinators
 
 Arrays = Mapping[str, np.ndarray]
 Header = TypeVar("Header")
@@ -133,7 +133,7 @@ def grammar_to_arrays(compiled: Grammar | Inventory) -> dict[str, np.ndarray]:
     }
     rules = grammar.rules
     return members | {
-        "header": _header("grammar", _version_of(grammar), header),
+        "header": _header("grammar", _version_of(compiled), header),
         "rule_parent": np.array([numbers[rule.parent] for rule in rules], np.int32),
         "rule_weight": np.array([rule.weight for rule in rules], np.float64),
         "rule_offsets": offsets_of(len(rule.children) for rule in rules),
@@ -141,8 +141,10 @@ def grammar_to_arrays(compiled: Grammar | Inventory) -> dict[str, np.ndarray]:
     }
 
 
-def _version_of(grammar: Grammar) -> int:
+def _version_of(grammar: Grammar | Inventory) -> int:
     """The oldest that holds it. Experiments know a grammar by its bytes, which must not drift."""
+    if isinstance(grammar, Inventory):
+        return _version_of(grammar.spelling) if grammar.fits_first_version else 2
     named = any(isinstance(operand, NamedClass) for operand in class_operands(grammar))
     votes = grammar.committee or grammar.label or grammar.threshold is not None
     return 2 if named or votes or grammar.found or grammar.refusals else 1

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import reduce
 from itertools import count
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from gramlet.runtime.ir.errors import GramletError
 
 CONSTANT = re.compile(r"[^\s(),\\\[\]]+")
 VARIABLE = re.compile(r"[xyz]\d*")  # the names that printing may give to variables
+UNUSED = "_"  # the name of a variable that does not occur
 DEEPEST = 40
 
 _TOKEN = re.compile(rf"\\[^.\\()]*\.|{CONSTANT.pattern}|\S")
@@ -31,12 +33,20 @@ class Term(NamedTuple):
         return self._text([], (name for name in names if name not in taken))
 
     def _text(self, scope: list[str], fresh: Iterator[str]) -> str:
-        bound = [next(fresh) for _ in range(self.lambdas)]
+        bound = [next(fresh) if is_used else UNUSED for is_used in self._uses(len(scope))]
         scope = scope + bound
         text = self.head if isinstance(self.head, str) else scope[self.head]
         if self.arguments:
             text += f"({', '.join(argument._text(scope, fresh) for argument in self.arguments)})"
         return f"\\{' '.join(bound)}. {text}" if bound else text
+
+    def _uses(self, depth: int) -> list[bool]:
+        """Per lambda, whether its variable occurs. The term stands under `depth` lambdas."""
+        heads = {part.head for part in self.parts()} if self.lambdas else ()
+        return [variable in heads for variable in range(depth, depth + self.lambdas)]
+
+    def drops_arguments(self) -> bool:
+        return not all(self._uses(0))
 
     def parts(self) -> Iterator["Term"]:
         """The term and all terms inside it, outermost first."""
@@ -51,9 +61,18 @@ class Term(NamedTuple):
         head = names.get(self.head, self.head) if isinstance(self.head, str) else self.head
         return Term(head, tuple(part.renamed(names) for part in self.arguments), self.lambdas)
 
-    def applied_to(self, argument: "Term") -> "Term":
-        """The normal form of this closed term applied to another."""
-        return _term_of(_call(_value_of(self, ()), _value_of(argument, ())), 0)
+    def applied_to(self, *arguments: "Term") -> "Term":
+        """The normal form of this closed term applied to others."""
+        values = (_value_of(argument, ()) for argument in arguments)
+        return _term_of(reduce(_call, values, _value_of(self, ())), 0)
+
+    def normal(self) -> "Term":
+        """With no needless lambda in its arguments."""
+        return self.applied_to()
+
+    def shortened(self) -> "Term":
+        """This normal term with no needless lambda at its front either."""
+        return _shortened(self, 0)
 
 
 class _Stuck(NamedTuple):
@@ -97,14 +116,20 @@ def _shortened(term: Term, depth: int) -> Term:
     """As an argument, `\\x. sleep(x)` is `sleep`, which is how examples write it."""
     while term.lambdas and term.arguments[-1:] == (Term(variable := depth + term.lambdas - 1),):
         rest = Term(term.head, term.arguments[:-1])
-        if any(part.head == variable or part.lambdas for part in rest.parts()):
+        if any(part.head == variable for part in rest.parts()):
             break
-        term = rest._replace(lambdas=term.lambdas - 1)
+        term = _without(variable, rest)._replace(lambdas=term.lambdas - 1)
     return term
 
 
+def _without(variable: int, term: Term) -> Term:
+    """Renumbers the variables that are bound inside the lambda of one that is gone."""
+    head = term.head - 1 if isinstance(term.head, int) and term.head > variable else term.head
+    return Term(head, tuple(_without(variable, part) for part in term.arguments), term.lambdas)
+
+
 def parse_term(text: str) -> Term:
-    """Read a logical form. A name that no lambda binds is a constant."""
+    """Read a logical form. A name that no lambda binds is a constant; `f(a)(b)` is `f(a, b)`."""
     tokens = ["", *reversed(_TOKEN.findall(text))]
     try:
         term = _read(tokens, (), 0)
@@ -127,12 +152,14 @@ def _read(tokens: list[str], scope: Sequence[str], depth: int) -> Term:
         raise _unexpected(tokens[-1], "a name")
     name = tokens.pop()
     arguments: list[Term] = []
-    if tokens[-1] == "(":
-        while tokens[-1] == ("," if arguments else "("):
+    while tokens[-1] == "(":
+        opener = "("
+        while tokens[-1] == opener:
             tokens.pop()
             arguments.append(_read(tokens, scope, depth + 1))
+            opener = ","
         _expect(tokens, ")", "`,` or `)`")
-    numbers = {variable: number for number, variable in enumerate(scope)}
+    numbers = {variable: number for number, variable in enumerate(scope) if variable != UNUSED}
     return Term(numbers.get(name, name), tuple(arguments), len(bound))
 
 

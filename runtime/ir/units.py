@@ -20,6 +20,11 @@ def cut(text: str, kind: UnitKind, marks: tuple[str, ...] = ()) -> list[str]:
     return [unit for token in tokens for unit in find(token)]
 
 
+def spaced(text: str) -> str:
+    """In NFC, with one space for each run of whitespace inside it."""
+    return " ".join(cut(text, "tokens"))
+
+
 @lru_cache(maxsize=16)
 def _unit_pattern(marks: tuple[str, ...]) -> regex.Pattern:
     longest_first = sorted(marks, key=len, reverse=True)

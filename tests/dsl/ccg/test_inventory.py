@@ -1,8 +1,13 @@
+import json
+
 import pytest
 
 import gramlet
 from gramlet import GramletError, ccg
+from gramlet.runtime.ir.form_models import Cache, FormModel
+from gramlet.runtime.ir.grammar import Gamma, PitmanYor
 from gramlet.runtime.ir.inventory import Inventory, SyllableRule
+from gramlet.runtime.ir.storage import grammar_from_arrays, grammar_to_arrays
 
 ATOMS = "atom N : e\natom NP : e\natom S : t\nstart N\ntype stem = N : c\n"
 
@@ -34,19 +39,37 @@ ATOMS = "atom N : e\natom NP : e\natom S : t\nstart N\ntype stem = N : c\n"
             r"type t = (S\S)\(S\NP) : \p x. f(p(x))",
             "semantic type t, where the category calls for e",
         ),
-        (r"type t = N\N : \x. f(\y. x)", "a lambda can stand only at the front"),
+        (r"type t = N\N : \x. f(\y. x)", "`y` is never used"),
+        (r"type t = N\N : \x. f(\y. y(y, x))", "the category calls for"),
+        (r"type t = N\N : \x. (\y. y)(x)", "applied on the spot"),
+        (r"type t = S/(S/(S\NP)) : \q. q(\x. x)", "type e, where the category calls for t"),
+        (r"type t = (X\X)/X : \p q x. f(p(x), q(x))", "those of ?X are passed on"),
+        (r"type t = X/(X\NP) : \p. p", "type e -> ?X, where the category calls for ?X"),
+        (r"type t = ?X/N : \x. f(x)", "no argument says what `?X` stands for"),
+        (r"type t = N/X : \x. f(x)", "the atom `X` is not declared"),
+        ("combinators >S", "there is no combinator `>S`"),
+        ("combinators >T", "needs the category that it raises"),
+        ("combinators >B NP", "applies to all categories"),
+        ("silent stme", "did you mean `stem`?"),
+        ("sounds of stem = [tone]", "a `letter` and a `vowel`"),
+        ("cache root of stem", "there is no cache `root`"),
+        ("cache forms of stem none", "cannot do without"),
+        ("cache core of stem (shrink=1)", "needs a fixed concentration"),
+        ("cache core of stem (discount=2)", "out of range"),
+        ("meanings 99", "out of range"),
+        ("reads minds", "unknown input"),
         (r"type t = NPP : c", "did you mean `NP`?"),
         (r"type t = N\N : \x. f(x) for g in [a]", "`g` is no free name"),
         (r'type t = N\N : \x. "plu"(x)', "the free names of a type are variables"),
         (r'type t = N : c for c in ["a b"]', "cannot be a constant"),
         (r"type t = N : a(b(c(d)))", "at most 3 free names"),
         (r"type stem = NP : c", "`type stem` is declared twice"),
-        (r'entry "" = N : c', "cannot be empty"),
+        (r'affix "a" = N : c', "attaches to its argument"),
         ("atom N : t", "already has the semantic type e"),
         ("syllables onset 1", "needs vowels"),
         ('syllables vowel "a"', "takes `vowels` and `onset`"),
         ("spelling Letter+", "Letter"),
-        ("units tokens", "no meaning in a CCG inventory"),
+        ("segment N", "no meaning in a CCG inventory"),
     ],
 )
 def test_a_bad_statement_is_explained_at_its_line(statement, message):
@@ -99,6 +122,66 @@ def test_imports_params_limits_and_entries():
     assert Inventory.from_data(inventory.to_data(), inventory.spelling) == inventory
     with pytest.raises(GramletError, match="damaged"):
         Inventory.from_data({**inventory.to_data(), "start": 3}, inventory.spelling)
+
+
+def stored_version(inventory):
+    arrays = grammar_to_arrays(inventory)
+    assert grammar_from_arrays(arrays, "stored") == inventory
+    return json.loads(arrays["header"].tobytes())["version"]
+
+
+@pytest.mark.parametrize(
+    ("written", "compiled"),
+    [
+        (r'entry "and" = (X\X)/X : \p q. and(q, p)', r"(?X\?X)/?X : \x y. and(y, x)"),
+        (r'entry "the" = NP[n,c]/N[n] : \x. the(x)', r"NP[?n,c]/N[?n] : \x. the(x)"),
+        (r'entry "sheep" = N[?n] : sheep', "N[?n] : sheep"),
+        (r'entry "rains" = S\NP : \_. rain', r"S\NP : \_. rain"),
+        (r'entry "all" = S/(S\NP) : \p. all(\x. not(p(x)))', r"\x. all(\y. not(x(y)))"),
+        (r'entry "" = N[3SG.POSS]\N : \x.3SG.POSS(x)', r'"" = N[3SG.POSS]\N : \x. 3SG.POSS(x)'),
+        (r'entry " new  york" = NP : nyc', '"new york"'),
+        (r'affix "s" = N\N : \x. plu(x)', 'affix "s"'),
+        (r'type t = N : c for c in [1SG, PST.PRT, "*-"]', "for c in [1SG, PST.PRT, *-]"),
+        (r"type t = N : c, c in 1..2 for c except [a]", "for c in [1, 2] for c except [a]"),
+        (r"combinators >B, <Bx, >T NP, <T S\NP", r"combinators >B, <Bx, >T NP, <T S\NP"),
+        ("silent stem", "silent stem"),
+    ],
+)
+def test_what_version_1_cannot_say_is_stored_as_version_2(written, compiled):
+    inventory = gramlet.compile(ATOMS + written)
+    assert compiled in inventory.rules_text()
+    assert stored_version(inventory) == 2
+    assert stored_version(gramlet.compile(ATOMS)) == 1
+
+
+def test_a_letter_that_some_sign_gives_as_a_feature_is_no_variable():
+    text = gramlet.compile(rf"""{ATOMS}
+        entry "rojo" = N[m]\N[m] : \x. red(x)
+        entry "libro" = N[m] : book
+    """).rules_text()
+    assert r"N[m]\N[m]" in text
+
+
+def test_the_inventory_states_the_model():
+    inventory = gramlet.compile(r"""
+        import "word-grammar.ag"
+        cache forms of suffix, prefix (discount=0, concentration=2, shrink=1)
+        cache context of prefix none
+        cache ending of stem (concentration ~ gamma(2, 3))
+        sounds of prefix = []
+        unknown stem
+        meanings 1
+        neighbours 0.7
+        units tokens
+        reads interlinear
+    """)
+    stem, suffix, prefix = (pattern.forms for pattern in inventory.types)
+    assert prefix == FormModel(Cache(PitmanYor(0.0, 2.0), 1.0), sounds=())
+    assert (suffix.cache, suffix.context) == (prefix.cache, Cache())
+    assert (stem.ending, stem.unknown) == (Cache(PitmanYor(concentration=Gamma(2, 3))), True)
+    stated = inventory.meanings, inventory.neighbours, inventory.units, inventory.reads
+    assert stated == (1, 0.7, "tokens", "interlinear")
+    assert stored_version(inventory) == 2
 
 
 def test_limits_features_and_entries_decide_what_derives():

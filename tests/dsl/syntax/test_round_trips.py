@@ -58,18 +58,22 @@ primaries = nested(words | classes, lambda inner: st.builds(nodes.Group, alterna
 adaptor_settings = st.builds(nodes.Setting, names, st.tuples(values)) | st.builds(
     nodes.Setting, names, some(values), names
 )
+variables = st.just(nodes.Name("?v"))
+glosses = st.sampled_from(["3SG.POSS", "PST.EVID", "1"]).map(nodes.Name)
 categories = nested(
-    st.builds(nodes.AtomicCategory, names, st.none() | words),
+    st.builds(nodes.AtomicCategory, names, some(words | variables, 0))
+    | st.builds(nodes.AtomicCategory, variables),
     lambda inner: st.builds(nodes.Functor, inner, st.sampled_from("/\\"), inner),
 )
 terms = nested(
-    words,
+    words | glosses,
     lambda inner: (
         st.builds(nodes.Lambda, some(names), inner) | st.builds(nodes.Call, inner, some(inner))
     ),
 )
 semantic_types = nested(names, lambda inner: st.builds(nodes.FunctionType, inner, inner))
-restrictions = some(st.builds(nodes.Restriction, names, values), 0)
+restrictions = some(st.builds(nodes.Restriction, names, values, st.booleans()), 0)
+combinators = st.builds(nodes.Combinator, st.sampled_from([">B", "<T"]), st.none() | categories)
 rules = st.builds(
     nodes.Rule, names, alternatives_of(primaries), st.booleans(), some(adaptor_settings, 0)
 )
@@ -90,7 +94,13 @@ statements = nested(
         st.builds(nodes.TestLine, names, words, st.none() | terms),
         st.builds(nodes.Atom, names, semantic_types),
         st.builds(nodes.LexicalType, names, categories, terms, restrictions),
-        st.builds(nodes.Entry, words, categories, terms),
+        st.builds(nodes.Entry, words, categories, terms, st.booleans()),
+        st.builds(nodes.Combinators, some(combinators)),
+        *(st.builds(kind, some(names)) for kind in (nodes.Silent, nodes.Unknown)),
+        *(st.builds(kind, names) for kind in (nodes.Meanings, nodes.Neighbours, nodes.Reads)),
+        st.builds(nodes.Sounds, some(names), values),
+        st.builds(nodes.Cache, some(names), names, some(adaptor_settings, 0)),
+        st.builds(nodes.Cache, some(names), names, st.just(()), names),
         st.builds(nodes.Syllables, some(st.tuples(names, words))),
         st.builds(nodes.Spelling, alternatives_of(primaries)),
     ),

@@ -1,4 +1,4 @@
-"""A training set as the engine sees it, and the way between a chain's state and the morphs of words."""
+"""A training set as the engine sees it, and the way from a chain's state to morphs."""
 
 from collections.abc import Sequence
 from dataclasses import replace

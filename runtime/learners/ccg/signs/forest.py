@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from gramlet.runtime.ir.categories import FORWARD, Category, Functor, accepts, with_features
+from gramlet.runtime.ir.categories import FORWARD, Category, Functor, accepts, renamed
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.inventory import LexicalType, Sign
 from gramlet.runtime.ir.terms import Term
@@ -56,12 +56,11 @@ def instances(pattern: LexicalType, meaning: Term) -> Iterator[Sign]:
     names = list(dict.fromkeys(pattern.sign.term.constants()))
     constants = list(dict.fromkeys(meaning.constants()))
     options = [
-        [constant for constant in constants if constant in pattern.limits.get(name, constants)]
-        for name in names
+        [constant for constant in constants if pattern.allows(name, constant)] for name in names
     ]
     for values in product(*options):
         chosen = dict(zip(names, values, strict=True))
-        yield Sign(with_features(pattern.sign.category, chosen), pattern.sign.term.renamed(chosen))
+        yield Sign(renamed(pattern.sign.category, chosen), pattern.sign.term.renamed(chosen))
 
 
 def derive(meaning: Term, lexical: Iterable[Sign], start: Category) -> SignForest:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from gramlet.runtime.ir.categories import atoms_of, with_features
+from gramlet.runtime.ir.categories import features_of, renamed
 from gramlet.runtime.ir.inventory import Inventory
 from gramlet.runtime.ir.terms import VARIABLE, Term
 from gramlet.runtime.learners.ccg.signs.forest import Application, SignForest, derive, instances
@@ -59,7 +59,12 @@ class SignGraph:
         self._meanings: dict[Term, Meaning] = {}
         self._shapes: dict[Hashable, Shape] = {}
         self._named = _named_constants(inventory)
-        self._lists = [set(to) for pattern in inventory.types for to in pattern.limits.values()]
+        self._limited = [
+            (pattern, name)
+            for pattern in inventory.types
+            for name in pattern.limits | pattern.exceptions
+        ]
+        self._admissions: dict[str, tuple[bool, ...]] = {}
 
     def is_lexical(self, sign: int) -> bool:
         return self.types[sign] is not None or self.labels[sign] in self.known
@@ -75,10 +80,17 @@ class SignGraph:
     def _is_free(self, constant: str) -> bool:
         return constant not in self._named and not VARIABLE.fullmatch(constant)
 
+    def _admitted(self, constant: str) -> tuple[bool, ...]:
+        """For each limit of the types, whether it lets the constant in."""
+        if constant not in self._admissions:
+            found = tuple(pattern.allows(name, constant) for pattern, name in self._limited)
+            self._admissions[constant] = found
+        return self._admissions[constant]
+
     def _shape(self, meaning: Term, free: list[str]) -> Shape:
         """Deriving is slow and shapes are few, so each is derived once."""
         blanks = {name: chr(number) for number, name in enumerate(free, _FIRST_BLANK)}
-        key = meaning.renamed(blanks), tuple(name in to for to in self._lists for name in free)
+        key = meaning.renamed(blanks), tuple(map(self._admitted, free))
         if key not in self._shapes:
             types = {
                 sign: pattern.name
@@ -88,7 +100,7 @@ class SignGraph:
             lexical = [*reversed(types), *(entry.sign for entry in self.inventory.entries)]
             forest = derive(meaning, lexical, self.inventory.start)
             labels = [
-                Label(str(with_features(category, blanks)), str(term.renamed(blanks)))
+                Label(str(renamed(category, blanks)), str(term.renamed(blanks)))
                 for category, term in forest.signs
             ]
             kinds = [types.get(sign) for sign in forest.signs]
@@ -115,11 +127,13 @@ class SignGraph:
         return numbers
 
 
-def _named_constants(inventory: Inventory) -> set[str | None]:
+def _named_constants(inventory: Inventory) -> set[str]:
     """Those that the inventory singles out: the constants of entries, and fixed features."""
-    named = {atom.feature for atom in atoms_of(inventory.start)}
+    named = features_of(
+        [inventory.start, *(rule.raised for rule in inventory.combinators if rule.raised)]
+    )
     for category, term in (entry.sign for entry in inventory.entries):
-        named |= {*term.constants(), *(atom.feature for atom in atoms_of(category))}
+        named |= {*term.constants(), *features_of([category])}
     for category, term in (pattern.sign for pattern in inventory.types):
-        named |= {atom.feature for atom in atoms_of(category)} - set(term.constants())
+        named |= features_of([category]) - set(term.constants())
     return named
