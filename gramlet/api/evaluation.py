@@ -132,7 +132,7 @@ def judge(predicted: str, gold: str, *, top: int, against: str | None, **options
     if [predicted, gold, against].count("-") > 1:
         raise GramletError("only one of them can come from standard input")
     by_line = resampling.intervals or against is not None
-    verdict = compare_results(predicted, gold, reading, gramlet.compile)
+    verdict = compare_results(predicted, gold, reading, lambda name: gramlet.compile(name))
     if verdict and by_line and not _folder_of(predicted):
         raise GramletError("--intervals and --against are for segmentations, not for lexicons")
     if verdict and not by_line:
@@ -165,7 +165,8 @@ def _prediction(predicted: Segmented, reading: Reading) -> Prediction:
     if _folder_of(predicted):  # Gramlet's own output needs no options
         own = Reading(lowercase=reading.lowercase)
         return read_prediction(open_segmented(_source(predicted), own, "plain"))
-    return read_prediction(open_segmented(_source(predicted), reading))
+    named = reading.format if reading.format == "plain" else None  # any other is the gold's alone
+    return read_prediction(open_segmented(_source(predicted), reading, named))
 
 
 def _as_in_run(predicted: Segmented, reading: Reading) -> Reading:

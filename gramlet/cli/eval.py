@@ -9,7 +9,7 @@ from gramlet.cli.options import COMMON, DASH, FLAG, check_at_least, group, takin
 from gramlet.runtime.data.reading import Reading, Resampling
 
 
-@taking(Resampling, Reading, but=("format", "word_types", "vowels"))
+@taking(Resampling, Reading, but=("word_types", "vowels"))
 def command(
     predicted: Annotated[str, DASH],
     gold: Annotated[str, DASH],

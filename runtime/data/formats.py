@@ -24,7 +24,9 @@ def plain(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:
     """Spaces part gold words, unless they part tokens or a boundary is named."""
     if reading.boundary is not None or reading.written != "characters":
         return entries(name, lines, reading)
-    return ((number, words[0].split()) for number, words in entries(name, lines, reading))
+    if reading.ignore:
+        lines = ((number, words[0]) for number, words in entries(name, lines, reading))
+    return ((number, line.split()) for number, line in lines)
 
 
 def entries(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:

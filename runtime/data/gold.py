@@ -20,7 +20,7 @@ from gramlet.runtime.ir.errors import GramletError
 def gold_by_line(gold: Corpus, corpus: Corpus) -> Gold:
     """The two must spell the same lines, blank ones aside."""
     assert gold.gold is not None
-    same_lines = np.array_equal(np.unique(gold.text.offsets), np.unique(corpus.text.offsets))
+    same_lines = np.array_equal(*(x.text.offsets[x.text.filled()] for x in (gold, corpus)))
     if not (same_lines and np.array_equal(gold.text.codes, corpus.text.codes)):
         raise GramletError(_first_disagreement(gold, corpus))
     return Gold(corpus.text.filled(), gold.gold.starts)

@@ -46,7 +46,7 @@ def read_prediction(opened: Input) -> Prediction:
 
 def gold_and_units(source: Source, corpus: Corpus, reading: Reading) -> tuple[Gold, np.ndarray]:
     """Also where units start: the gold's phones or syllables if it shows them, else characters."""
-    copies = open_segmented(source, reading).held()
+    copies = open_segmented(source, reading, reading.format).held()
     gold, opened = gold_of(next(copies), corpus), next(copies)
     has_tokens = reading.written == "tokens" and opened.reading.boundary is not None
     if opened.reading.format == "wordseg" or (has_tokens and opened.reading.format == "plain"):

@@ -71,23 +71,10 @@ def read_analyses(
     parted again by the tokens of the corpus `like`.
     """
     opened = open_segmented(source, reading)
-    of_tokens = cutting.written.kind == "tokens"
-    if opened.reading.format == "morphs":
-        table = list(analysed_rows(opened, cutting))
-        words = {"".join(row.analyses[0]): row for row in reversed(table) if row.analyses}
-        rows = sorted((row.number, [row.word]) for row in words.values())
-        is_joined = of_tokens and not any(" " in row.word for row in table)
-    else:
-        is_joined = of_tokens and opened.reading.format != "wordseg" and not opened.reading.boundary
-        if opened.reading.format == "wordseg" and reading.has_tagged_syllables:
-            opened = replace(opened, reading=replace(opened.reading, units="syllables"))
-        rows = list(opened.rows())
-    if is_joined:
-        corpus = _rejoined(opened.name, rows, cutting, like)
-    else:
-        corpus = encode(opened.name, rows, cutting)
-    if opened.reading.format == "morphs":
-        corpus = replace(corpus, gold=gold_by_word(opened.name, table, corpus))
+    read = _analysed_words if opened.reading.format == "morphs" else _analysed_lines
+    if opened.reading.format == "wordseg" and reading.has_tagged_syllables:
+        opened = replace(opened, reading=replace(opened.reading, units="syllables"))
+    corpus = read(opened, cutting, like)
     assert corpus.gold is not None
     if not len(corpus.gold.lines):
         raise GramletError(_why_empty(opened))
@@ -117,6 +104,25 @@ def _has_gold(corpus: Corpus) -> bool:
         corpus.gold.starts, corpus.text.offsets[corpus.gold.lines], dtype=np.int32
     )
     return bool(np.mean(words > 1) > _GOLD_SHARE)
+
+
+def _analysed_lines(opened: Input, cutting: Cutting, like: Corpus | None) -> Corpus:
+    shows_tokens = opened.reading.format == "wordseg" or opened.reading.boundary
+    if cutting.written.kind == "tokens" and not shows_tokens:
+        return _rejoined(opened.name, list(opened.rows()), cutting, like)
+    return encode(opened.name, opened.rows(), cutting)
+
+
+def _analysed_words(opened: Input, cutting: Cutting, like: Corpus | None) -> Corpus:
+    """A word that has several rows stands once, with the analyses of all."""
+    table = list(analysed_rows(opened, cutting))
+    firsts = {"".join(row.analyses[0]): row for row in reversed(table) if row.analyses}
+    rows = sorted((row.number, [row.word]) for row in firsts.values())
+    if cutting.written.kind == "tokens" and not any(" " in row.word for row in table):
+        corpus = _rejoined(opened.name, rows, cutting, like)
+    else:
+        corpus = encode(opened.name, rows, cutting)
+    return replace(corpus, gold=gold_by_word(opened.name, table, corpus))
 
 
 def _rejoined(name: str, rows: list[Row], cutting: Cutting, like: Corpus | None) -> Corpus:

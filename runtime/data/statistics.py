@@ -28,7 +28,7 @@ def statistics(corpus: Corpus) -> dict[str, int | float]:
         reference = Scorer(corpus.text, corpus.gold).reference
         words = reference.counts()
         sizes = np.add.reduceat(reference.starts, reference.offsets[:-1], dtype=np.int32)
-        units = int(np.diff(corpus.offsets)[np.unique(corpus.gold.lines)].sum())
+        units = int(np.diff(corpus.offsets)[np.flatnonzero(np.bincount(corpus.gold.lines))].sum())
         found |= {
             "words": words.total(),
             "distinct_words": len(words),

@@ -23,7 +23,9 @@ def formatted(corpus: Corpus, starts: np.ndarray, reading: Reading) -> Iterator[
     kept = ~np.isin(corpus.units, edges)
     units, offsets = corpus.units[kept], np.append(0, np.cumsum(kept))[corpus.offsets]
     is_cut = np.append(starts, False)[corpus.positions(np.arange(len(corpus)))[kept]]
-    cuts = np.union1d(_beside_marks(corpus, units, offsets, is_cut), offsets)
+    cuts = np.flatnonzero(
+        np.bincount(np.append(_beside_marks(corpus, units, offsets, is_cut), offsets))
+    )
     syllables = corpus.cutting.syllabifier.syllables if corpus.cutting.syllabifier else ()
     phones = {each.replace(" ", ""): each for each in syllables}
     texts = np.array([phones.get(unit, unit) for unit in corpus.alphabet], object)[units].tolist()

@@ -177,3 +177,10 @@ def test_statistics_equal_the_obvious_ones():
     assert found["mattr"] == pytest.approx(mean(windows))
     entropy = -sum(share * log2(share) for share in shares) / (len("".join(words)) - 1)
     assert found["segmentation_entropy"] == pytest.approx(entropy)
+
+
+def test_text_that_looks_like_a_table_can_be_named_plain():
+    lines = ["the\tdog", "a\tcat"]
+    with pytest.raises(GramletError, match="--format plain"):
+        evaluate(lines, lines)
+    assert evaluate(lines, ["the\tdog", "ac\tat"], format="plain")["token"].f == 0.5
