@@ -9,14 +9,15 @@ import numpy as np
 from gramlet.runtime.engine import parameters
 from gramlet.runtime.engine.chart import LONGEST_STRING
 from gramlet.runtime.engine.counts import NODE, PLACES_PER_NODE, Counts
-from gramlet.runtime.engine.cuts import mark_all_cuts, segment_flags
+from gramlet.runtime.engine.cuts import BOUNDARY, mark_all_cuts, segment_flags
+from gramlet.runtime.engine.known_cuts import pin_tables, plans_for, violated
 from gramlet.runtime.engine.lookup import rehashed
 from gramlet.runtime.engine.native.buffers import buffer, with_room, zeros
 from gramlet.runtime.engine.native.random import seeded
 from gramlet.runtime.engine.planning.hypergraph import planner_of
 from gramlet.runtime.engine.proposal import Workspace
 from gramlet.runtime.engine.rebuild import NodeStore, empty_counts, rebuilt
-from gramlet.runtime.engine.restoring import store_of
+from gramlet.runtime.engine.restoring import extended, store_of
 from gramlet.runtime.engine.sampler import CONTROL, WINDOW, Sampler, resample_queue
 from gramlet.runtime.engine.schedule import queue_nodes, queue_size
 from gramlet.runtime.engine.snapshot import Snapshot
@@ -27,6 +28,8 @@ from gramlet.runtime.ir.tables import Tables, Utterances
 
 Stop = Callable[[], bool] | None
 
+# Kernels hold positions and the numbers of nodes and items in 32 bits.
+MOST_UNITS, _MOST_ITEMS = 250_000_000, 2**31 - 1
 _FROM_PRIOR = 1_000_000  # units; see _draw_first_analyses
 
 
@@ -47,6 +50,10 @@ class UnderivableError(GramletError):
 
 def check_lengths(utterances: Utterances) -> int:
     """The greatest length, once all are known to be within the limits."""
+    if len(utterances.units) > MOST_UNITS:
+        raise GramletError(
+            f"the text has {len(utterances.units):,} units; the limit is {MOST_UNITS:,}"
+        )
     lengths = np.diff(utterances.offsets)
     if (wrong := np.flatnonzero((lengths < 1) | (lengths > LONGEST_STRING))).size:
         raise GramletError(
@@ -60,26 +67,30 @@ class Chain:
     """Made by `start` or `restore`. One thread at a time may use it."""
 
     def __init__(
-        self, grammar: Tables, text: np.ndarray, store: NodeStore, utterances: int, relabel: bool
+        self, grammar: Tables, utterances: Utterances, store: NodeStore, relabel: bool
     ) -> None:
+        """`store` has a node for each utterance, perhaps without items, and then the tables."""
         self.tables = grammar
         self.sweeps = 0
-        self._planner = planner = planner_of(grammar)
-        self._utterances = utterances
-        tops = store.nodes["symbol"][:utterances]
-        self._roots = buffer(tops - len(grammar.symbols))
+        self._utterances, text = len(utterances), utterances.units
+        self._planner, tops, gaps = plans_for(grammar, utterances)
+        planner, nodes = self._planner, store.nodes[: len(utterances)]
+        nodes["symbol"], nodes["start"] = tops, utterances.offsets[:-1]
+        nodes["length"] = np.diff(utterances.offsets)
         graph = planner.graph(np.r_[np.unique(tops), planner.adapted].astype(int))
         self._levels = sorted(set(graph.slots["level"].tolist()) - {0}, reverse=True) * relabel
-        longest = int(store.nodes["length"][:utterances].max())
+        longest = int(nodes["length"].max())
         self._stack = stack_for(planner, longest)
         control = zeros(1, CONTROL)
         control[0] = (planner.nodes_per_unit, WINDOW, False, 0, 0)
         counts, workspace = empty_counts(planner, text), Workspace.of(len(self._stack))
-        self._sampler = Sampler(graph, counts, Snapshot.of(graph), workspace, seeded(0), control)
+        snapshot = Snapshot.of(planner).knowing(gaps)
+        self._sampler = Sampler(graph, counts, snapshot, workspace, seeded(0), control)
         self._families = parameters.families_of(planner, None)
         self._symbol_family = buffer(grammar.symbol_family, np.int32)
         self._sizes = zeros(len(text) + 1, parameters.SIZE)
         self._queue, self._next_table = zeros(0, "i4"), zeros(0, "i4")
+        self._boundaries, self._pinned = zeros(longest + 1, BOUNDARY), zeros(0, bool)
         self._store = store  # what the counts were last built from
 
     @classmethod
@@ -98,27 +109,47 @@ class Chain:
         Raises InterruptedError if `stop()` turns true on the way.
         """
         check_lengths(utterances)
-        count = len(utterances)
-        nodes = zeros(count, NODE)
-        nodes["symbol"][:] = planner_of(grammar).top(utterances.roots)
-        nodes["start"][:], nodes["length"][:] = utterances.offsets[:-1], np.diff(utterances.offsets)
-        store = NodeStore(nodes, zeros(0, "i4"), count, 0)
-        chain = cls(grammar, utterances.units, store, count, relabel)
+        store = NodeStore(zeros(len(utterances), NODE), zeros(0, "i4"), len(utterances), 0)
+        chain = cls(grammar, utterances, store, relabel)
         chain._sampler.random[:] = seeded(seed)
         chain._rebuild()
         chain._draw_first_analyses(init == "batch", stop)
         return chain
 
     @classmethod
-    def restore(cls, grammar: Tables, state: ChainState, *, relabel: bool = True) -> Self:
-        """Go on from `state` exactly as the chain that made it would."""
+    def restore(
+        cls,
+        grammar: Tables,
+        state: ChainState,
+        utterances: Utterances | None = None,
+        *,
+        relabel: bool = True,
+    ) -> Self:
+        """Go on from `state` exactly as the chain that made it would.
+
+        A state holds no known cuts, so a chain that has any needs its `utterances` again. They may
+        have other known cuts than before, and go on past the state's. Each utterance that is new,
+        or whose analysis disagrees with what is now known, gets an analysis given all the others.
+        """
         store, text = store_of(planner_of(grammar), state)
-        chain = cls(grammar, text, store, state.utterances, relabel)
+        if utterances is None:
+            offsets = np.r_[store.nodes["start"][: state.utterances], len(text)]
+            utterances = Utterances(text, offsets, state.node_symbol[: state.utterances])
+        else:
+            check_lengths(utterances)
+            store = extended(store, text, state, utterances)
+        chain = cls(grammar, utterances, store, relabel)
         chain.sweeps = state.sweeps
         chain._sampler.random[0] = state.random_state
         chain._families = parameters.families_of(chain._planner, state)
         chain._rebuild()
         chain._store = store._replace(items=buffer(store.items.copy()))  # it will be written to
+        stale = np.arange(len(utterances)) >= state.utterances
+        if utterances.known and chain._planner.screening:
+            cuts = chain.cuts(utterances.known.segments)
+            stale |= violated(utterances, chain._sampler.snapshot.chart.gaps, cuts)
+        if stale.any():
+            chain._redraw(np.flatnonzero(stale))
         return chain
 
     @property
@@ -169,9 +200,12 @@ class Chain:
         """For each unit, whether a segment starts there: an outermost node of `symbols`, or a run
         of units under none."""
         segments = segment_flags(self.tables, symbols)
-        cuts = zeros(len(self._counts.text) + 1, bool)
-        mark_all_cuts(self._sampler.graph, self._counts, self._roots, self._stack, segments, cuts)
-        return cuts[:-1]
+        cuts = zeros(len(self._counts.text), bool)
+        graph, counts, *_ = self._sampler
+        mark_all_cuts(
+            graph, counts, self._utterances, self._stack, segments, self._boundaries, cuts
+        )
+        return cuts[:]
 
     @property
     def _counts(self) -> Counts:
@@ -181,26 +215,45 @@ class Chain:
         nodes, items, *_ = self._counts.use[0].item()
         return NodeStore(self._counts.nodes, self._counts.items, nodes, items)
 
+    def _redraw(self, utterances: np.ndarray) -> None:
+        """Drop the analyses of these utterances, and draw others with no acceptance test."""
+        self._counts.nodes["end_item"][utterances] = self._counts.nodes["first_item"][utterances]
+        self._compact()
+        self._draw_first_analyses(from_prior=False, stop=None)
+
     def _draw_first_analyses(self, from_prior: bool, stop: Stop) -> None:
-        """From the prior, every adapted node opens a table. A large corpus would fill the memory
-        with them, so past the first part its utterances are drawn from what that part opened."""
+        """Analyse the utterances that have no analysis.
+
+        From the prior, every adapted node opens a table. A large corpus would fill the memory with
+        them, so past the first part its utterances are drawn from what that part opened.
+        """
         self._sampler.control["from_prior"][0] = from_prior
         count = self._enqueue(0)
+        waiting = self._queue[:count][self._unanalysed()[self._queue[:count]]]
+        count = len(waiting)
+        self._queue[:count] = waiting
         units = np.cumsum(self._counts.nodes["length"][self._queue[:count]])
         for first, end in pairwise(sorted({0, int(np.searchsorted(units, _FROM_PRIOR)), count})):
             if not self._resample(first, end, stop):
                 raise InterruptedError
             self._compact()
         self._sampler.control["from_prior"][0] = False
-        nodes = self._counts.nodes[:count]
-        if (failed := np.flatnonzero(nodes["first_item"] == nodes["end_item"])).size:
+        if (failed := np.flatnonzero(self._unanalysed())).size:
             raise UnderivableError(failed)
 
+    def _unanalysed(self) -> np.ndarray:
+        nodes = self._counts.nodes[: self._utterances]
+        return nodes["first_item"] == nodes["end_item"]
+
     def _enqueue(self, level: int) -> int:
-        graph, counts, *_ = self._sampler
-        self._queue = with_room(self._queue, queue_size(int(counts.use["nodes"][0])))
+        graph, counts, snapshot, _, random, _ = self._sampler
+        nodes = int(counts.use["nodes"][0])
+        if self._planner.screened_caches and level and level == self._levels[0]:
+            self._pinned = zeros(nodes, bool)
+            pin_tables(graph, counts, snapshot.screen, self._utterances, self._pinned)
+        self._queue = with_room(self._queue, queue_size(nodes))
         return queue_nodes(
-            graph, counts, self._sampler.random, self._queue, self._utterances, level
+            graph, counts, random, self._queue, self._utterances, level, self._pinned
         )
 
     def _resample(self, done: int, end: int, stop: Stop) -> bool:
@@ -214,6 +267,8 @@ class Chain:
     def _make_room(self, length: int) -> None:
         counts, more = self._counts, 2 * self._planner.nodes_per_unit * length
         nodes, items, choices, places = counts.use[0].item()
+        if max(items + 2 * more, PLACES_PER_NODE * (nodes + more)) > _MOST_ITEMS:
+            raise GramletError("the corpus is too large for this grammar; learn from a part of it")
         counts = counts._replace(
             nodes=with_room(counts.nodes, nodes + more, nodes),
             items=with_room(counts.items, items + 2 * more, items),

@@ -5,6 +5,9 @@ in blocks counted back from the end of the string, and the rows of a block lie o
 A slot keeps only the blocks and rows that it can need: one block if it always reaches the end of
 the string, a band if its yields are short.
 
+A chart that would still exceed its budget is made narrower. The slots that must reach an end of the
+string stay whole, and all others keep only a band of short spans.
+
 A caller lays the chart out, writes the weights of spelled and cached spans and of the edges, and
 has it filled.
 """
@@ -16,12 +19,13 @@ from gramlet.runtime.engine.native.buffers import Buffer, Record, clear, record,
 from gramlet.runtime.engine.native.jit import inline, kernel, rarely
 from gramlet.runtime.engine.native.lanes import LANES
 from gramlet.runtime.engine.planning.hypergraph import Hypergraph
-from gramlet.runtime.engine.planning.order import ALL_ENDS, ALL_STARTS
-from gramlet.runtime.engine.planning.slots import BRANCHING, NONE
+from gramlet.runtime.engine.planning.slots import BRANCHING, NONE, UNBOUNDED
 from gramlet.runtime.ir.errors import GramletError
 
 LONGEST_STRING = 5_000
 MOST_CELLS = 1 << 30
+BUDGET = 1 << 24  # cells, or 128 MB; four times as many if a string has no tree within that
+NARROWEST_BAND = 32  # units
 
 LONG = 100  # units; the probability of a longer string is likely to underflow
 
@@ -36,11 +40,31 @@ REGION = record(
     columns="i4",  # `Chart.columns[columns + end]` is where its cell (0, end) would lie
     shortest="i4",
     longest="i4",
-    spans="i4",
+    band="i4",  # each block keeps the rows that have a span of at most this length
+    first_end="i4",  # spans that end earlier are not needed
+    all_starts="?",  # or only the first row is needed
 )
 # What the chart is laid out for, and the room that this takes.
 EXTENT = record(
-    first_step="i8", end_step="i8", length="i8", cells="i8", columns="i8", fits="?", arithmetic="i1"
+    first_step="i8",
+    end_step="i8",
+    length="i8",
+    cells="i8",
+    columns="i8",
+    band="i8",  # UNBOUNDED, unless the chart had to be narrowed
+    budget="i8",
+    offset="i8",  # of the string, in the text
+    fits="?",
+    widened="?",  # this string has the larger budget
+    arithmetic="i1",
+)
+# What is known about the gap before a unit. Marks have no width, so the gaps beside one are one
+# place. Positions count from the start of the text.
+GAP = record(
+    place="i4",  # the first gap of its place
+    reach="i4",  # a span that starts here and ends later has a whole required place inside it
+    required="?",  # somewhere in its place
+    forbidden="?",
 )
 
 HEADROOM = 200  # binary exponent that a scaled spelling or dish may reach
@@ -52,17 +76,21 @@ class Chart(NamedTuple):
     regions: Buffer  # per slot
     weights: Buffer  # per edge
     exponents: Buffer  # per position
+    gaps: Buffer  # per position of the whole text, if a plan is screened
     extent: Buffer
 
     @classmethod
     def of(cls, graph: Hypergraph) -> "Chart":
+        extent = zeros(1, EXTENT)
+        extent["budget"][0] = BUDGET
         return cls(
             zeros(0, "f8"),
             zeros(0, "i4"),
             zeros(len(graph.slots), REGION),
             zeros(len(graph.edges), "f8"),
             zeros(LONGEST_STRING + 1, "i8"),
-            zeros(1, EXTENT),
+            zeros(0, GAP),
+            extent,
         )
 
     def grown(self) -> "Chart":
@@ -100,36 +128,69 @@ def _lay_out_anew(graph: Hypergraph, chart: Chart, plan: Record, length: int) ->
         chart.regions[graph.steps[index].slot].columns = 0
     extent.first_step, extent.end_step = plan.first_step, plan.end_step
     extent.length, extent.arithmetic, extent.fits = length, PLAIN, False
-    # A look-up also finds strings of slots outside the plan. It writes those to the first cells,
-    # which nothing reads, and so needs no branch.
-    extent.cells = length * LANES
+    # A look-up also finds strings for slots and blocks that are not needed. Their columns lead to
+    # the first cells, which count for nothing, so it needs no branch.
+    extent.cells = 0
     extent.columns = (plan.end_step - plan.first_step + 1) * length + 1
     if extent.columns > chart.columns.size:
         return
     clear(chart.columns, 0, length + 1)
-    for index in range(plan.first_step, plan.end_step):
-        step = graph.steps[index]
-        slot, region = graph.slots[step.slot], chart.regions[step.slot]
-        region.columns = (index - plan.first_step + 1) * length
-        region.shortest, region.longest = slot.shortest, slot.longest
-        region.spans = step.spans | ALL_STARTS * (length >= LONG)  # each row helps to set the scale
-        _add_blocks(
-            chart, region, region.spans if slot.kind == BRANCHING else ALL_STARTS | ALL_ENDS
-        )
+    extent.band = UNBOUNDED
+    budget = extent.budget * (4 if extent.widened else 1)
+    while _add_regions(graph, chart, plan) > budget and min(extent.band, length) > NARROWEST_BAND:
+        extent.band = max(min(extent.band, length) * 3 // 4, NARROWEST_BAND)
     extent.fits = extent.cells <= chart.cells.size
+    if extent.fits:  # they are multiplied by zeros, so an earlier string must not leave a NaN
+        clear(chart.cells, 0, length * LANES)
 
 
 @inline
-def _add_blocks(chart: Chart, region: Record, spans: int) -> None:
+def _add_regions(graph: Hypergraph, chart: Chart, plan: Record) -> int:
+    """Returns the number of cells that they take."""
     extent = chart.extent[0]
-    used, length = extent.cells, extent.length
-    for last in range(length, 0 if spans & ALL_ENDS else length - 1, -LANES):
-        first = last - LANES + 1
-        first_row, end_row = max(first - region.longest, 0), last if spans & ALL_STARTS else 1
+    length = extent.length
+    extent.cells = length * LANES
+    for index in range(plan.first_step, plan.end_step):
+        step = graph.steps[index]
+        slot, region = graph.slots[step.slot], chart.regions[step.slot]
+        is_square = step.all_starts or slot.kind != BRANCHING
+        narrowed = is_square and step.margin == UNBOUNDED and not slot.cycle
+        region.columns = (index - plan.first_step + 1) * length
+        region.band = min(slot.longest, extent.band if narrowed else UNBOUNDED)
+        region.shortest, region.longest = slot.shortest, longest_in(slot, region)
+        region.first_end = max(length - step.margin, 1)
+        region.all_starts = step.all_starts or length >= LONG  # each row helps to set the scale
+        _add_blocks(chart, region, region.all_starts or is_square)
+    return extent.cells
+
+
+@inline
+def longest_in(slot: Record, region: Record) -> int:
+    """A row that has a span of `band` units at the first end of a block has the longer ones too."""
+    return min(slot.longest, region.band + LANES - 1)
+
+
+@inline
+def _add_blocks(chart: Chart, region: Record, all_rows: bool) -> None:
+    extent = chart.extent[0]
+    used = extent.cells
+    for last in range(extent.length, 0, -LANES):
+        first, needed = last - LANES + 1, last >= region.first_end
+        first_row, end_row = max(first - region.longest, 0), last if all_rows else 1
         for end in range(max(first, 1), last + 1):
-            chart.columns[region.columns + end] = used - first_row * LANES + end - first
-        used += max(end_row - first_row, 0) * LANES
+            chart.columns[region.columns + end] = (used - first_row * LANES + end - first) * needed
+        used += max(end_row - first_row, 0) * LANES * needed
     extent.cells = used
+
+
+@inline
+def try_wider(chart: Chart, found: bool) -> bool:
+    """Call this when a string is done. True if it must be done again, as no tree was `found` in a
+    narrowed chart and a wider one is allowed."""
+    extent = chart.extent[0]
+    if rarely(extent.widened or not (found or extent.band == UNBOUNDED)):
+        extent.widened, extent.fits = not extent.widened, False
+    return extent.widened
 
 
 @inline
@@ -191,9 +252,11 @@ def body_beside_cell(chart: Chart, body: int, slot: int, start: int, end: int) -
 @inline
 def ends_of(graph: Hypergraph, chart: Chart, slot: int, start: int) -> range:
     """The ends for which a row is needed."""
-    length, spans = chart.extent[0].length, chart.regions[slot].spans
-    last = min(start + graph.slots[slot].longest, length) if start == 0 or spans & ALL_STARTS else 0
-    return range(start + 1 if spans & ALL_ENDS else length, last + 1)
+    region = chart.regions[slot]
+    last = min(start + longest_in(graph.slots[slot], region), chart.extent[0].length)
+    return range(
+        max(start + 1, region.first_end), last + 1 if start == 0 or region.all_starts else 0
+    )
 
 
 @inline

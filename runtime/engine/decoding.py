@@ -11,16 +11,18 @@ from gramlet.runtime.engine.chart import (
     draw_edge,
     lay_out,
     log_total,
+    try_wider,
 )
-from gramlet.runtime.engine.counts import Counts, probability, table_at
-from gramlet.runtime.engine.cuts import OPENED, mark_cuts
-from gramlet.runtime.engine.lookup import key_of, known_choice
-from gramlet.runtime.engine.native.buffers import Buffer, Record, clear
+from gramlet.runtime.engine.counts import Counts, table_at, weight
+from gramlet.runtime.engine.cuts import OPENED, is_cut, mark_boundaries
+from gramlet.runtime.engine.flow import Flow, add_cut_shares
+from gramlet.runtime.engine.known_cuts import scan_dish
+from gramlet.runtime.engine.native.buffers import Buffer, Record
 from gramlet.runtime.engine.native.jit import entry, inline, kernel
 from gramlet.runtime.engine.native.random import uniform
 from gramlet.runtime.engine.planning.hypergraph import Hypergraph
-from gramlet.runtime.engine.planning.slots import BRANCHING, NONE, SPELLED
-from gramlet.runtime.engine.snapshot import Snapshot, fill_snapshot, give_weights
+from gramlet.runtime.engine.planning.slots import BRANCHING, NONE, SCREENED_CACHE, SPELLED
+from gramlet.runtime.engine.snapshot import Snapshot, choice_at, fill_snapshot, give_weights
 from gramlet.runtime.engine.stack import body_of, pop_span, push_children, push_span
 from gramlet.runtime.engine.underflow import fill_viterbi
 
@@ -32,7 +34,7 @@ class Decoder(NamedTuple):
     counts: Counts  # its text is the utterances'
     snapshot: Snapshot
     offsets: Buffer  # per utterance, into the text
-    roots: Buffer
+    plans: Buffer  # per utterance: the symbol that has its plan
     viterbi: bool  # find the best tree, under `Labels.viterbi_counts`; or else sum and sample
     best_tables: Buffer  # of `Labels`, if `viterbi`
     stack: Buffer
@@ -46,12 +48,13 @@ class Tally(NamedTuple):
     votes: Buffer  # per unit: the trees in which a segment starts there
     trees: int  # how many vote, per utterance
     segments: Buffer  # per symbol: whether it is one
-    cuts: Buffer  # room for those of one tree
+    boundaries: Buffer  # room for those of one tree
+    flow: Flow  # if it has room for shares, they are worked out
 
 
 @kernel
 def _plan_of(decoder: Decoder, utterance: int) -> Record:
-    return decoder.graph.symbols[decoder.graph.symbols.size // 2 + decoder.roots[utterance]]
+    return decoder.graph.symbols[decoder.plans[utterance]]
 
 
 @entry
@@ -59,7 +62,7 @@ def parse_all(decoder: Decoder, done: int, tally: Tally) -> int:
     """Tally utterances until the chart must grow or it is time to pause. Returns how far it got."""
     graph, counts, snapshot = decoder.graph, decoder.counts, decoder.snapshot
     chart, seed, work = snapshot.chart, decoder.random[0], 0
-    while done < decoder.roots.size and work < _PAUSE:
+    while done < decoder.plans.size and work < _PAUSE:
         plan, offset = _plan_of(decoder, done), decoder.offsets[done]
         length = decoder.offsets[done + 1] - offset
         if not lay_out(graph, chart, plan, length):
@@ -71,7 +74,12 @@ def parse_all(decoder: Decoder, done: int, tally: Tally) -> int:
         else:
             fill_snapshot(graph, counts, snapshot, plan, offset, True)
         tally.log_probabilities[done] = log_total(chart, plan.body)
-        for _ in range(tally.trees if tally.log_probabilities[done] > -math.inf else 0):
+        has_tree = tally.log_probabilities[done] > -math.inf
+        if try_wider(chart, has_tree):
+            continue
+        if has_tree and tally.flow.shares.size:
+            add_cut_shares(graph, counts, snapshot, plan, tally.flow)
+        for _ in range(tally.trees if has_tree else 0):
             _vote(decoder, done, tally)
         decoder.random[0] = seed  # so that no utterance's draws depend on its neighbours
         done += 1
@@ -80,20 +88,22 @@ def parse_all(decoder: Decoder, done: int, tally: Tally) -> int:
 
 @inline
 def _vote(decoder: Decoder, utterance: int, tally: Tally) -> None:
-    graph, counts, root = decoder.graph, decoder.counts, decoder.roots[utterance]
+    graph, counts, root = decoder.graph, decoder.counts, _plan_of(decoder, utterance).number
     length = decoder.snapshot.chart.extent[0].length
     decode(decoder, utterance)
-    clear(tally.cuts, 0, length)
-    mark_cuts(graph, counts, decoder.stack, root, 0, 0, tally.segments, tally.cuts)
+    boundaries, offset = tally.boundaries, decoder.offsets[utterance]
+    mark_boundaries(
+        graph, counts, decoder.stack, tally.segments, root, False, 0, length, boundaries
+    )
     for position in range(length):
-        tally.votes[decoder.offsets[utterance] + position] += tally.cuts[position]
+        tally.votes[offset + position] += position == 0 or is_cut(boundaries[position])
 
 
 @entry
 def decode(decoder: Decoder, utterance: int) -> int:
     """Write a tree of the utterance whose chart is filled to the draft. Returns its size."""
     graph, counts, stack = decoder.graph, decoder.counts, decoder.stack
-    chart, offset, size = decoder.snapshot.chart, decoder.offsets[utterance], 0
+    chart, size = decoder.snapshot.chart, 0
     depth = push_span(stack, 0, _plan_of(decoder, utterance).body, 0, chart.extent[0].length)
     while depth:
         depth, slot, start, end = pop_span(stack, depth)
@@ -107,8 +117,7 @@ def decode(decoder: Decoder, utterance: int) -> int:
             counts.items[size] = graph.edges[number].rule
             size += graph.edges[number].rule != NONE
             continue
-        key = key_of(graph.slots[slot].namespace, counts.text, offset + start, offset + end)
-        choice = known_choice(counts, slot, key)
+        choice = choice_at(graph, counts, chart, slot, start, end)
         if graph.slots[slot].kind == SPELLED:
             item = graph.spelling_rules[choice]
         else:
@@ -121,16 +130,22 @@ def decode(decoder: Decoder, utterance: int) -> int:
 
 @inline
 def _table_or_label(
-    decoder: Decoder, dish: int, slot: int, start: int, end: int, share: float
+    decoder: Decoder, choice: int, slot: int, start: int, end: int, share: float
 ) -> int:
     """The item for an adapted span: a table of its dish, or OPENED."""
-    counts, chart = decoder.counts, decoder.snapshot.chart
-    if dish == 0:
+    graph, counts, (chart, _, _, _, screen) = decoder.graph, decoder.counts, decoder.snapshot
+    if choice == 0:
         return OPENED
+    dish, screened = counts.choices[choice], graph.slots[slot].screen == SCREENED_CACHE
+    cached, table = weight(dish), decoder.best_tables[choice] if decoder.viterbi else 0
+    if screened:
+        cached, table = scan_dish(graph, counts, chart, screen, slot, dish, start, math.inf)
     if decoder.viterbi:
-        is_best = probability(counts, dish) >= cell(chart, slot, start, end) * (1 - TIE)
-        return ~decoder.best_tables[dish] if is_best else OPENED
-    joining, total = beside_cell(chart, probability(counts, dish), slot, start, end)
+        return ~table if cached >= cell(chart, slot, start, end) * (1 - TIE) else OPENED
+    joining, total = beside_cell(chart, cached / weight(counts.urns[dish.urn]), slot, start, end)
     if share * total >= joining:
         return OPENED
-    return ~table_at(counts, counts.choices[dish], share * total / joining)
+    share *= total / joining
+    if screened:
+        return ~scan_dish(graph, counts, chart, screen, slot, dish, start, share * cached)[1]
+    return ~table_at(counts, dish, share)

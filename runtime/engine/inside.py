@@ -6,9 +6,9 @@ of its parts or their maximum.
 
 from typing import NamedTuple
 
-from gramlet.runtime.engine.chart import Chart, index_of
+from gramlet.runtime.engine.chart import Chart, ends_of, index_of
 from gramlet.runtime.engine.native.buffers import Buffer, Record
-from gramlet.runtime.engine.native.jit import inline, kernel
+from gramlet.runtime.engine.native.jit import inline, kernel, rarely
 from gramlet.runtime.engine.native.lanes import (
     LANES,
     Lanes,
@@ -19,8 +19,7 @@ from gramlet.runtime.engine.native.lanes import (
     store,
 )
 from gramlet.runtime.engine.planning.hypergraph import Hypergraph
-from gramlet.runtime.engine.planning.order import ALL_ENDS, ALL_STARTS
-from gramlet.runtime.engine.planning.slots import NONE
+from gramlet.runtime.engine.planning.slots import FILLER, NONE, SEGMENT
 
 
 class _Rows(NamedTuple):
@@ -67,7 +66,7 @@ def fill_rows(
     while index < end:
         first = graph.steps[index].slot
         cycle = graph.slots[first].cycle
-        last_row = starts[1] if chart.regions[first].spans & ALL_STARTS else 0
+        last_row = starts[1] if chart.regions[first].all_starts else 0
         for slot in range(first, first + max(cycle, 1)):
             rows = _Rows(slot, starts[0], last_row)
             for number in range(graph.slots[slot].first_edge, graph.slots[slot].end_edge):
@@ -78,7 +77,39 @@ def fill_rows(
                     _add_binary(chart, rows, edge, chart.weights[number], semiring)
         if cycle:
             _close_cycle(graph, chart, first, starts[0], last_row, semiring)
+        if rarely(is_gate(graph.slots[first])):
+            _close_gate(graph, chart, first, starts[0], last_row)
         index += max(cycle, 1)
+
+
+@inline
+def is_gate(slot: Record) -> bool:
+    return slot.screen == SEGMENT or slot.screen == FILLER
+
+
+@kernel
+def _close_gate(graph: Hypergraph, chart: Chart, slot: int, first_row: int, last_row: int) -> None:
+    """Empty the cells that the known cuts rule out."""
+    for start in range(first_row, last_row + 1):
+        for end in ends_of(graph, chart, slot, start):
+            passes = lets_through(chart, graph.slots[slot], start, end)
+            here = index_of(chart, slot, start, end)
+            chart.cells[here] = chart.cells[here] if passes else 0.0
+
+
+@inline
+def lets_through(chart: Chart, gate: Record, start: int, end: int) -> bool:
+    """Whether the known cuts allow a gate's span."""
+    offset = chart.extent[0].offset
+    first, last = chart.gaps[offset + start], chart.gaps[offset + end]
+    if gate.screen == SEGMENT:
+        return (offset + end <= first.reach) & (not first.forbidden) & (not last.forbidden)
+    one_place = last.place == first.place
+    return (
+        offset + end <= first.reach
+        and (gate.cut_after == 1 or one_place or not last.required)
+        and (gate.cut_at_start == NONE or gate.cut_at_start == (one_place and gate.cut_after == 1))
+    )
 
 
 @kernel
@@ -102,10 +133,11 @@ def _close_cycle(
 def _add_unary(chart: Chart, rows: _Rows, edge: Record, weight: float, semiring: Semiring) -> None:
     """`slot[start, end] += weight * left[start, end]`."""
     cells, child = chart.cells, _copy_of(chart, edge.left)
-    last, lowest = _blocks(chart, rows, child.shortest, child.longest)
+    longest = min(child.longest, chart.regions[rows.slot].band)
+    last, lowest = _blocks(chart, rows, child.shortest, longest)
     while last >= lowest:
         target, below = _block(chart, rows.slot, last), _block(chart, edge.left, last)
-        start, top = _starts(rows, last, child.shortest, child.longest)
+        start, top = _starts(rows, last, child.shortest, longest)
         while start >= top:
             row = start * LANES
             _add_block(cells, target + row, weight, load(cells, below + row), semiring)
@@ -120,7 +152,8 @@ def _add_binary(chart: Chart, rows: _Rows, edge: Record, weight: float, semiring
     Later rows come first, so the right child may be the slot itself.
     """
     cells, left, right = chart.cells, _copy_of(chart, edge.left), _copy_of(chart, edge.right)
-    shortest, longest = left.shortest + right.shortest, left.longest + right.longest
+    shortest = left.shortest + right.shortest
+    longest = min(left.longest + right.longest, chart.regions[rows.slot].band)
     last, lowest = _blocks(chart, rows, shortest, longest)
     while last >= lowest:
         target, rests = _block(chart, rows.slot, last), _block(chart, edge.right, last)
@@ -180,8 +213,7 @@ def _copy_of(chart: Chart, slot: int) -> _Region:
 @inline
 def _blocks(chart: Chart, rows: _Rows, shortest: int, longest: int) -> tuple[int, int]:
     """For spans of those lengths: where their last block ends, and the first end that is needed."""
-    all_ends = chart.regions[rows.slot].spans & ALL_ENDS
-    needed = rows.first + shortest if all_ends else chart.extent[0].length
+    needed = max(rows.first + shortest, chart.regions[rows.slot].first_end)
     return _block_end(chart, rows.last + longest), needed
 
 

@@ -64,10 +64,6 @@ class Labels:
         choices["count"][self._dishes] = self.weights[self.best_tables[self._dishes]]
         return self._counts._replace(urns=urns, choices=choices)
 
-    def choice_for(self, slot: int, units: Sequence[int]) -> int:
-        """A slot's spelling or dish for `units`, or 0."""
-        return choice_for(self._graph.slots, self._counts, slot, buffer(units, np.int32))
-
     def tables_of(self, dish: int) -> list[int]:
         """A table for each label of a dish, the most probable label first."""
         tables = self._ranked[slice(*np.searchsorted(self._dishes, [dish, dish + 1]))]
@@ -95,7 +91,8 @@ class Labels:
 
     def _log_adapted(self, symbol: int, units: list[int], label: Rules, log_body: float) -> float:
         slot = self._planner.binarised.slots[symbol]
-        for table in self.tables_of(self.choice_for(slot.number, units)):
+        dish = choice_for(self._graph.slots, self._counts, slot.number, buffer(units, np.int32))
+        for table in self.tables_of(dish):
             if self.rules([~table]) == label:
                 return self._log_trees[table]
         return log_body + self._log_choices[slot.edges[0].choice]

@@ -28,7 +28,7 @@ SIZE = record(tables="i4", occurring="i4")
 
 # Start with a high concentration, so that early mistakes are seldom reused.
 FIRST_DISCOUNT, FIRST_CONCENTRATION = 1e-4, 1e4
-LEAST_CONCENTRATION, MOST_CONCENTRATION = 1e-12, 1e12
+LEAST_CONCENTRATION, MOST_CONCENTRATION = 1e-12, 1e12  # of one that is learned
 _ROUNDS = 4  # the two parameters are correlated, so one step of each moves them little
 _STEP = 2.0  # of the slice, in the logarithm of the concentration
 
@@ -42,7 +42,7 @@ def families_of(planner: Planner, state: ChainState | None) -> Buffer:
         concentration = (
             (FIRST_CONCENTRATION, gamma.shape, gamma.scale)
             if isinstance(gamma, Gamma)
-            else (max(gamma, LEAST_CONCENTRATION), 0, 0)
+            else (gamma, 0, 0)
         )
         urns = planner.first_restaurant + np.searchsorted(members, [number, number + 1])
         rows.append((discount[0], concentration[0], *discount[1:], *concentration[1:], *urns, 0))

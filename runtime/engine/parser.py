@@ -12,20 +12,22 @@ from gramlet.runtime.engine import parameters
 from gramlet.runtime.engine.analyses import Analyses, Rules
 from gramlet.runtime.engine.chain import check_lengths
 from gramlet.runtime.engine.chart import LONGEST_STRING
-from gramlet.runtime.engine.cuts import segment_flags
+from gramlet.runtime.engine.cuts import BOUNDARY, segment_flags
 from gramlet.runtime.engine.decoding import Decoder, Tally, decode, parse_all
+from gramlet.runtime.engine.flow import Flow
 from gramlet.runtime.engine.forest import Forest
 from gramlet.runtime.engine.kbest import Branch
+from gramlet.runtime.engine.known_cuts import fits, plans_for
 from gramlet.runtime.engine.labels import Labels
-from gramlet.runtime.engine.native.buffers import buffer, zeros
+from gramlet.runtime.engine.native.buffers import Buffer, buffer, with_room, zeros
 from gramlet.runtime.engine.native.random import seeded
-from gramlet.runtime.engine.planning.hypergraph import planner_of
-from gramlet.runtime.engine.planning.slots import SPELLED
+from gramlet.runtime.engine.planning.hypergraph import Planner, planner_of
+from gramlet.runtime.engine.planning.slots import SCREENED_CACHE, SPELLED
 from gramlet.runtime.engine.rebuild import empty_counts, rebuilt
-from gramlet.runtime.engine.snapshot import Snapshot
+from gramlet.runtime.engine.snapshot import Snapshot, choice_at
 from gramlet.runtime.engine.stack import stack_for
 from gramlet.runtime.ir.state import ChainState
-from gramlet.runtime.ir.tables import Tables, Utterances
+from gramlet.runtime.ir.tables import KnownCuts, Tables, Utterances
 from gramlet.runtime.ir.tree import Tree
 
 
@@ -33,25 +35,27 @@ class _Parsed(NamedTuple):
     decoder: Decoder
     log_probabilities: np.ndarray
     votes: np.ndarray
+    shares: np.ndarray
 
 
 class Parser:
     """Probabilities are the snapshot's: a string learns nothing from its own earlier words.
 
-    `grammar` may extend the one that `state` was learned on. One thread at a time may use it.
+    `grammar` may extend the one that `state` was learned on. Known cuts rule trees out, and leave
+    the probabilities of the others as they are. One thread at a time may use it.
     """
 
     def __init__(self, grammar: Tables, state: ChainState | None = None) -> None:
         self.tables = grammar
         self.analyses = analyses = Analyses(grammar, state)
-        self._planner = planner = planner_of(grammar)
+        planner = planner_of(grammar)
         families = parameters.families_of(planner, state)
         counts, graph = empty_counts(planner, analyses.text), planner.graph([])
         parameters.give_to_urns(families, counts.urns)
         self._stack = stack_for(planner, LONGEST_STRING)
         draft = len(self._stack)
         self._counts = rebuilt(planner, graph, counts, analyses.store, analyses.utterances, draft)
-        self._snapshot = Snapshot.of(graph)
+        self._snapshot = planner, Snapshot.of(planner)  # the last one used
 
     def log_probabilities(self, utterances: Utterances) -> np.ndarray:
         """Of each utterance, over all its trees; minus infinity if it has none."""
@@ -70,22 +74,32 @@ class Parser:
         """For each unit, the share of sampled trees in which a segment starts there."""
         return self._parse(utterances, symbols, samples, seed).votes / samples
 
+    def cut_shares(self, utterances: Utterances, symbols: Sequence[int]) -> np.ndarray:
+        """For each unit, the probability that a segment starts there: what `cut_probabilities`
+        tends to. It is 0 at the first unit of an utterance that has no tree, and else 1."""
+        return np.minimum(self._parse(utterances, symbols, shares=True).shares, 1.0)
+
     def best_trees(
-        self, units: Sequence[int], root: int, count: int = 1
+        self, units: Sequence[int], root: int, count: int = 1, known: KnownCuts | None = None
     ) -> list[tuple[Tree, float]]:
         """The most probable trees, best first, with their log probabilities."""
-        decoder, (log_best,), _ = self._parse(Utterances.of([units], root), viterbi=True)
+        decoder, (log_best,), *_ = self._parse(Utterances.of([units], root, known), viterbi=True)
         if log_best == -math.inf:
             return []
         forest = Forest(decoder.graph, decoder.snapshot.chart, partial(self._leaves, decoder))
-        trees = forest.best_trees(self._planner.binarised.slots[root].number)
+        trees = forest.best_trees(int(decoder.graph.symbols["body"][decoder.plans[0]]))
         return [self._weighed(root, rules) for rules in islice(trees, count)]
 
     def sample_trees(
-        self, units: Sequence[int], root: int, count: int = 1, seed: int = 0
+        self,
+        units: Sequence[int],
+        root: int,
+        count: int = 1,
+        seed: int = 0,
+        known: KnownCuts | None = None,
     ) -> list[tuple[Tree, float]]:
         """Trees drawn by their probabilities, with the logarithms of those."""
-        decoder, (log_total,), _ = self._parse(Utterances.of([units], root), seed=seed)
+        decoder, (log_total,), *_ = self._parse(Utterances.of([units], root, known), seed=seed)
         if log_total == -math.inf:
             return []
         drawn = (decoder.counts.items[: decode(decoder, 0)].tolist() for _ in range(count))
@@ -100,12 +114,16 @@ class Parser:
 
     def _leaves(self, decoder: Decoder, slot: int, start: int, end: int) -> Iterator[Branch]:
         """The spelling of a span, or the labels of its dish."""
-        labels = self._labels
-        choice = labels.choice_for(slot, decoder.counts.text[start:end])
-        if decoder.graph.slots["kind"][slot] == SPELLED:
-            yield Branch(1.0, (int(decoder.graph.spelling_rules[choice]),))
-        else:
-            for table in labels.tables_of(choice):
+        labels, (graph, counts, snapshot, *_) = self._labels, decoder
+        choice = choice_at(graph, counts, snapshot.chart, slot, start, end)
+        if graph.slots["kind"][slot] == SPELLED:
+            yield Branch(1.0, (int(graph.spelling_rules[choice]),))
+            return
+        screened = graph.slots["screen"][slot] == SCREENED_CACHE
+        for table in labels.tables_of(choice):
+            if not screened or fits(
+                graph, counts, snapshot.chart, snapshot.screen, slot, table, start
+            ):
                 yield Branch(labels.weights[table], labels.rules([~table]))
 
     def _parse(
@@ -115,28 +133,58 @@ class Parser:
         trees: int = 0,
         seed: int = 0,
         viterbi: bool = False,
+        shares: bool = False,
     ) -> _Parsed:
-        counts = self._labels.viterbi_counts if viterbi else self._counts
-        decoder = Decoder(
-            self._planner.graph(np.unique(self._planner.top(utterances.roots))),
-            counts._replace(text=buffer(utterances.units, np.int32)),
-            self._snapshot,
-            buffer(utterances.offsets, np.int64),
-            buffer(utterances.roots, np.int32),
-            viterbi,
-            self._labels.best_tables if viterbi else zeros(0, "i4"),
-            self._stack,
-            seeded(seed),
+        longest, units = check_lengths(utterances), len(utterances.units)
+        planner, plans, gaps = plans_for(self.tables, utterances, symbols if shares else None)
+        decoder = self._decoder(planner, plans, gaps, utterances, viterbi)._replace(
+            random=seeded(seed)
+        )
+        flow = Flow(
+            zeros((units + 1) * shares, "f8"),
+            zeros(0, "f8"),
+            zeros(longest, "i4"),
+            planner.first_screened,
         )
         tally = Tally(
             zeros(len(utterances), "f8"),
-            zeros(len(utterances.units), "i4"),
+            zeros(units, "i4"),
             trees,
             segment_flags(self.tables, symbols),
-            zeros(check_lengths(utterances) + 1, bool),
+            zeros(longest + 1, BOUNDARY),
+            flow,
         )
         done = 0
-        while (done := parse_all(decoder, done, tally)) < len(utterances):
-            self._snapshot = self._snapshot.grown()
-            decoder = decoder._replace(snapshot=self._snapshot)
-        return _Parsed(decoder, tally.log_probabilities[:], tally.votes[:])
+        while done < len(utterances):
+            cells = with_room(tally.flow.cells, len(decoder.snapshot.chart.cells) * shares)
+            tally = tally._replace(flow=flow._replace(cells=cells))
+            if (done := parse_all(decoder, done, tally)) < len(utterances):
+                decoder = decoder._replace(snapshot=decoder.snapshot.grown())
+        self._snapshot = planner, decoder.snapshot
+        return _Parsed(decoder, tally.log_probabilities[:], tally.votes[:], flow.shares[:units])
+
+    def _decoder(
+        self,
+        planner: Planner,
+        plans: np.ndarray,
+        gaps: Buffer,
+        utterances: Utterances,
+        viterbi: bool,
+    ) -> Decoder:
+        snapshot = self._snapshot[1] if self._snapshot[0] is planner else Snapshot.of(planner)
+        counts, weights, best_tables = self._counts, zeros(0, "f8"), zeros(0, "i4")
+        if viterbi:
+            labels = self._labels
+            counts, weights, best_tables = labels.viterbi_counts, labels.weights, labels.best_tables
+        screen = snapshot.screen._replace(label_weights=weights)
+        return Decoder(
+            planner.graph(np.unique(plans)),
+            counts._replace(text=buffer(utterances.units, np.int32)),
+            snapshot.knowing(gaps)._replace(screen=screen),
+            buffer(utterances.offsets, np.int64),
+            buffer(plans, np.int32),
+            viterbi,
+            best_tables,
+            self._stack,
+            seeded(0),
+        )

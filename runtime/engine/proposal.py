@@ -25,12 +25,13 @@ from gramlet.runtime.engine.counts import (
     table_at,
     weight,
 )
+from gramlet.runtime.engine.known_cuts import fitting_share, old_slot, scan_dish
 from gramlet.runtime.engine.lookup import find_choice
 from gramlet.runtime.engine.native.buffers import Buffer, Record, record, zeros
-from gramlet.runtime.engine.native.jit import inline, rarely
+from gramlet.runtime.engine.native.jit import inline, kernel, rarely
 from gramlet.runtime.engine.native.random import uniform
 from gramlet.runtime.engine.planning.hypergraph import Hypergraph
-from gramlet.runtime.engine.planning.slots import BRANCHING, NONE, SPELLED
+from gramlet.runtime.engine.planning.slots import BRANCHING, NONE, SCREENED_CACHE, SPELLED
 from gramlet.runtime.engine.snapshot import Snapshot, tempered
 from gramlet.runtime.engine.stack import (
     END_OF_LABEL,
@@ -68,14 +69,14 @@ def _times(ratio: Ratio, factor: float) -> Ratio:
 
 
 @inline
-def dish_and_opening(counts: Counts, dish: Record) -> tuple[float, float]:
+def _dish_and_opening(counts: Counts, dish: Record) -> tuple[float, float]:
     urn = counts.urns[dish.urn]
     share = 1 / weight(urn)
     return weight(dish) * share, weight(counts.choices[urn.opening]) * share
 
 
 @inline
-def join_and_open(
+def _join_and_open(
     graph: Hypergraph,
     snapshot: Snapshot,
     slot: int,
@@ -96,16 +97,19 @@ def join_and_open(
 def recount(
     graph: Hypergraph,
     counts: Counts,
+    snapshot: Snapshot,
     workspace: Workspace,
     first: int,
     index: int,
     length: int,
     change: int,
+    screened: bool,
 ) -> tuple[int, int]:
     """Count `items[first:index]` in or out, last first; a table that opens or closes takes its
     label along.
 
     Notes the probabilities that result at each node, and returns how many notes of each kind.
+    If `screened`, they count only the tables that fit, and `Screen.old` must describe the items.
     """
     position, depth, rules, tables = length, 0, 0, 0
     while index > first or depth:
@@ -125,7 +129,9 @@ def recount(
         opened_or_closed = seat(counts, ~item, change)
         dish = counts.choices[node.dish]
         visit.slot, visit.start, visit.end = dish.slot, position - node.length, position
-        visit.cached, visit.opening = dish_and_opening(counts, dish)
+        visit.cached, visit.opening = _dish_and_opening(counts, dish)
+        if rarely(screened):
+            _screen_note(graph, counts, snapshot, node, visit)
         tables += 1
         if opened_or_closed:
             depth = push_items(workspace.stack, depth, first, index)
@@ -133,6 +139,17 @@ def recount(
         else:
             position -= node.length
     return rules, tables
+
+
+@kernel
+def _screen_note(
+    graph: Hypergraph, counts: Counts, snapshot: Snapshot, node: Record, visit: Record
+) -> None:
+    chart, screen, dish = snapshot.chart, snapshot.screen, counts.choices[node.dish]
+    slot = old_slot(graph, chart, screen, node.symbol, visit.start, visit.end)
+    if slot:
+        visit.slot = slot
+        visit.cached = fitting_share(graph, counts, chart, screen, slot, dish, visit.start)
 
 
 @inline
@@ -153,7 +170,7 @@ def noted_ratio(
     for index in range(notes[1]):
         visit = workspace.table_notes[index]
         slot, start, end = visit.slot, visit.start, visit.end
-        joining, opening, before = join_and_open(
+        joining, opening, before = _join_and_open(
             graph, snapshot, slot, start, end, visit.cached, visit.opening
         )
         if before and joining + opening:  # else the chart lost this node to underflow
@@ -234,11 +251,20 @@ def _draw_table(
 ) -> tuple[int, float]:
     """An old or a new table for a span, by the counts of this moment; and the weight of all such
     tables as a multiple of their weight in the snapshot."""
-    choice = find_choice(counts, graph.slots, slot, offset + start, offset + end)
+    chart, screen = snapshot.chart, snapshot.screen
+    screened = graph.slots[slot].screen == SCREENED_CACHE
+    ordinary = graph.symbols[graph.slots[slot].symbol].slot if rarely(screened) else slot
+    choice = find_choice(counts, graph.slots, ordinary, offset + start, offset + end)
     dish = counts.choices[choice]
-    cached, opening = dish_and_opening(counts, dish)
-    joining, opening, before = join_and_open(graph, snapshot, slot, start, end, cached, opening)
+    cached, opening = _dish_and_opening(counts, dish)
+    if rarely(screened):
+        cached = fitting_share(graph, counts, chart, screen, slot, dish, start)
+    joining, opening, before = _join_and_open(graph, snapshot, slot, start, end, cached, opening)
     point = uniform(random) * (joining + opening)
+    if rarely(screened) and point < joining:
+        limit = point / joining * cached * weight(counts.urns[dish.urn])
+        _, table = scan_dish(graph, counts, chart, screen, slot, dish, start, limit)
+        return table, (joining + opening) / before
     if point < joining:
         return table_at(counts, dish, point / joining), (joining + opening) / before
     table = add_node(counts, graph.slots[slot].symbol, offset + start, end - start)

@@ -18,6 +18,7 @@ from gramlet.runtime.engine.stack import (
 )
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.state import ChainState
+from gramlet.runtime.ir.tables import Utterances
 
 
 def store_of(planner: Planner, state: ChainState) -> tuple[NodeStore, np.ndarray]:
@@ -39,6 +40,23 @@ def store_of(planner: Planner, state: ChainState) -> tuple[NodeStore, np.ndarray
     text = zeros(int(nodes["length"][: state.utterances].sum(dtype=np.int64)), "i4")
     _spell(graph, store, state.utterances, stack, text)
     return store, text
+
+
+def extended(
+    store: NodeStore, text: np.ndarray, state: ChainState, utterances: Utterances
+) -> NodeStore:
+    """The store of `state`, with an empty node for each of the utterances that it lacks."""
+    old, added = state.utterances, len(utterances) - state.utterances
+    if not (
+        np.array_equal(utterances.offsets[: old + 1], np.r_[store.nodes["start"][:old], len(text)])
+        and np.array_equal(utterances.units[: len(text)], text)
+        and np.array_equal(utterances.roots[:old], state.node_symbol[:old])
+    ):
+        raise GramletError("the stored analyses are those of another corpus")
+    nodes = zeros(store.used_nodes + added, records.NODE)
+    nodes[:old], nodes[old + added :] = store.nodes[:old], store.nodes[old:]
+    items = buffer(np.where(store.items[:] < 0, store.items[:] - added, store.items[:]), np.int32)
+    return NodeStore(nodes, items, len(nodes), store.used_items)
 
 
 def _check_shapes(planner: Planner, state: ChainState) -> None:
@@ -76,7 +94,7 @@ def _measure_labels(
         number = order[place]
         node = store.nodes[number]
         index, length, is_label = node.first_item, 0, number >= utterances
-        depth = push_symbol(stack, 0, node.symbol % (graph.symbols.size // 2))
+        depth = push_symbol(stack, 0, graph.symbols[node.symbol].number)
         while depth:
             if (
                 index == node.end_item

@@ -7,8 +7,9 @@ It follows Johnson, Griffiths and Goldwater (2007), with the relabelling of John
 import math
 from typing import NamedTuple
 
-from gramlet.runtime.engine.chart import lay_out
+from gramlet.runtime.engine.chart import lay_out, try_wider
 from gramlet.runtime.engine.counts import PLACES_PER_NODE, Counts, copy_items, keep_label
+from gramlet.runtime.engine.cuts import mark_boundaries
 from gramlet.runtime.engine.native.buffers import Buffer, Record, record
 from gramlet.runtime.engine.native.jit import entry, inline, kernel, rarely
 from gramlet.runtime.engine.native.random import uniform
@@ -63,8 +64,10 @@ def resample_queue(sampler: Sampler, queue: Buffer, done: int, size: int) -> int
             keep_label(sampler.counts, queue[done], 0, _resample_windows(sampler, node, plan))
         else:
             end = _resample(sampler, plan, node.start, node.first_item, node.end_item, 0, _WHOLE)
-            if end:
+            if end > 0:
                 keep_label(sampler.counts, queue[done], 0, end)
+            if try_wider(sampler.snapshot.chart, end != NONE):
+                continue
         done += 1
     return done
 
@@ -84,12 +87,15 @@ def _resample(
     sampler: Sampler, plan: Record, offset: int, first: int, end: int, draft: int, part: int
 ) -> int:
     """Propose to replace `items[first:end]`, the analysis of the string that the chart is laid out
-    for. Returns where the accepted draft ends, or 0."""
+    for. Returns where the accepted draft ends; 0 if it is rejected; NONE if there is no tree."""
     graph, counts, snapshot, workspace, random, control = sampler
     length = snapshot.chart.extent[0].length
-    notes = recount(graph, counts, workspace, first, end, length, -1)
+    if rarely(plan.screened) and first < end:
+        _describe_old(sampler, plan, offset, first)
+    notes = recount(graph, counts, snapshot, workspace, first, end, length, -1, plan.screened)
     control[0].proposed += 1
-    if fill_snapshot(graph, counts, snapshot, plan, offset, part == _WHOLE):
+    has_tree = fill_snapshot(graph, counts, snapshot, plan, offset, part == _WHOLE)
+    if has_tree:
         old = noted_ratio(graph, counts, snapshot, workspace, notes)
         drafted, new = propose(
             graph, counts, snapshot, workspace, random, plan, offset, draft, part == _WINDOW
@@ -97,12 +103,33 @@ def _resample(
         odds = new[0] / old[0] * (math.exp(new[1] - old[1]) if rarely(new[1] != old[1]) else 1.0)
         accepted = first == end or uniform(random) < odds
         if control[0].from_prior or not accepted:
-            recount(graph, counts, workspace, draft, drafted, length, -1)
+            recount(graph, counts, snapshot, workspace, draft, drafted, length, -1, False)
         if accepted:
             control[0].accepted += 1
             return drafted
-    recount(graph, counts, workspace, first, end, length, 1)
-    return 0
+    recount(graph, counts, snapshot, workspace, first, end, length, 1, False)
+    return 0 if has_tree else NONE
+
+
+@kernel
+def _describe_old(sampler: Sampler, plan: Record, offset: int, first: int) -> None:
+    """Set `Screen.old` to the boundaries of the analysis at `items[first:]`."""
+    extent, (segments, _, stack, _, old, _) = (
+        sampler.snapshot.chart.extent[0],
+        sampler.snapshot.screen,
+    )
+    extent.offset = offset
+    mark_boundaries(
+        sampler.graph,
+        sampler.counts,
+        stack,
+        segments,
+        plan.number,
+        False,
+        first,
+        extent.length,
+        old,
+    )
 
 
 @kernel
@@ -130,7 +157,7 @@ def _resample_windows(sampler: Sampler, node: Record, plan: Record) -> int:
             lay_out(graph, sampler.snapshot.chart, plan, end - start)
             offset, part = node.start + start, _WINDOW if end < node.length else _LAST_WINDOW
             drafted = _resample(sampler, plan, offset, first, draft, draft, part)
-            if drafted:
+            if drafted > 0:
                 copy_items(items, draft, first, drafted - draft)
                 draft = first + drafted - draft
         left += stride

@@ -19,9 +19,16 @@ def queue_size(nodes: int) -> int:
 
 @entry
 def queue_nodes(
-    graph: Hypergraph, counts: Counts, random: Buffer, queue: Buffer, utterances: int, level: int
+    graph: Hypergraph,
+    counts: Counts,
+    random: Buffer,
+    queue: Buffer,
+    utterances: int,
+    level: int,
+    pinned: Buffer,
 ) -> int:
-    """Queue the utterances (level 0) or the tables of one level. Returns how many.
+    """Queue the utterances (level 0) or the tables of one level that are not `pinned`. Returns
+    how many.
 
     A table with one customer is left out: its label is drawn afresh with that customer, once a
     sweep. The rest are shuffled, then sorted by length in batches, as strings of one length take
@@ -34,7 +41,8 @@ def queue_nodes(
         node = counts.nodes[number]
         queue[size] = number
         slot = graph.slots[graph.symbols[node.symbol].slot]
-        size += level == 0 or (node.customers > 1 and slot.level == level)
+        is_free = number >= pinned.size or not pinned[number]
+        size += level == 0 or (node.customers > 1 and slot.level == level and is_free)
     if level:
         shuffle(queue, 0, size, random)
     for first in range(0, size, _BATCH):

@@ -13,6 +13,7 @@ from gramlet.runtime.engine.chart import (
     LONGEST_STRING,
     Chart,
     cell,
+    ends_of,
     erase,
     index_of,
     lay_out,
@@ -20,12 +21,21 @@ from gramlet.runtime.engine.chart import (
 )
 from gramlet.runtime.engine.counts import Counts, probability, weight
 from gramlet.runtime.engine.inside import fill
-from gramlet.runtime.engine.lookup import STRIDE, empty_key, longer_key, may_go_on, sifted_bucket
+from gramlet.runtime.engine.known_cuts import Screen, fitting_share
+from gramlet.runtime.engine.lookup import (
+    STRIDE,
+    empty_key,
+    key_of,
+    known_choice,
+    longer_key,
+    may_go_on,
+    sifted_bucket,
+)
 from gramlet.runtime.engine.native.buffers import Buffer, Record, buffer, record, zeros
-from gramlet.runtime.engine.native.jit import inline, kernel, rarely
+from gramlet.runtime.engine.native.jit import entry, inline, kernel, rarely
 from gramlet.runtime.engine.native.lanes import SUM
-from gramlet.runtime.engine.planning.hypergraph import Hypergraph
-from gramlet.runtime.engine.planning.slots import BRANCHING, NONE
+from gramlet.runtime.engine.planning.hypergraph import Hypergraph, Planner
+from gramlet.runtime.engine.planning.slots import BRANCHING, NONE, SCREENED_CACHE
 from gramlet.runtime.engine.underflow import fill_rooted, fill_scaled, fill_viterbi, take_roots
 
 CANDIDATE = record(key="u8", choice="i4", start="i2", end="i2", cell="i8", weight="f8")
@@ -39,15 +49,21 @@ class Snapshot(NamedTuple):
     shares: Buffer  # per spelled or adapted slot: the inverse of its urn's weight
     candidates: Buffer
     power: Buffer  # one number: the inverse of the temperature
+    screen: Screen
 
     @classmethod
-    def of(cls, graph: Hypergraph) -> "Snapshot":
+    def of(cls, planner: Planner) -> "Snapshot":
+        graph = planner.graph([])
         return cls(
             Chart.of(graph),
             zeros(len(graph.slots), "f8"),
             zeros(2 * LONGEST_STRING + 1, CANDIDATE),
             buffer([1.0]),
+            Screen.of(planner),
         )
+
+    def knowing(self, gaps: Buffer) -> "Snapshot":
+        return self._replace(chart=self.chart._replace(gaps=gaps))
 
     def grown(self) -> "Snapshot":
         return self._replace(chart=self.chart.grown())
@@ -115,6 +131,7 @@ def give_weights(
     """Empty the chart, and write the probabilities of the edges, spellings and dishes."""
     chart = snapshot.chart
     erase(chart)
+    chart.extent[0].offset = offset
     for index in range(plan.first_step, plan.end_step):
         number = graph.steps[index].slot
         slot = graph.slots[number]
@@ -125,6 +142,44 @@ def give_weights(
     for index in range(plan.first_step, plan.end_step):
         if graph.steps[index].namespace != NONE:
             _look_up_spans(counts, snapshot, graph.steps[index].namespace, offset)
+    if rarely(plan.screened):
+        for index in range(plan.first_step, plan.end_step):
+            if graph.slots[graph.steps[index].slot].screen == SCREENED_CACHE:
+                _look_up_screened(graph, counts, snapshot, graph.steps[index].slot)
+
+
+@kernel
+def _look_up_screened(graph: Hypergraph, counts: Counts, snapshot: Snapshot, slot: int) -> None:
+    """As `_look_up_spans`, for one screened slot and the tables that fit it."""
+    chart, cache = snapshot.chart, graph.slots[slot]
+    ordinary, offset = graph.symbols[cache.symbol].slot, chart.extent[0].offset
+    longest = min(counts.namespaces[cache.namespace].longest, chart.extent[0].band)
+    for start in range(chart.extent[0].length):
+        key, ends = empty_key(cache.namespace), ends_of(graph, chart, slot, start)
+        for end in range(
+            start + 1, min(start + longest + 1, ends.stop) if ends.start <= start + longest else 0
+        ):
+            key = longer_key(key, counts.text[offset + end - 1])
+            choice = known_choice(counts, ordinary, key) if end >= ends.start else 0
+            if choice:
+                dish = counts.choices[choice]
+                share = fitting_share(graph, counts, chart, snapshot.screen, slot, dish, start)
+                chart.cells[index_of(chart, slot, start, end)] = tempered(snapshot, share)
+            if (end - start) % STRIDE == 0 and not may_go_on(counts, key):
+                break
+
+
+@entry
+def choice_at(
+    graph: Hypergraph, counts: Counts, chart: Chart, slot: int, start: int, end: int
+) -> int:
+    """The spelling or the dish that a look-up has found for a span, or 0."""
+    extent, found = chart.extent[0], graph.slots[slot]
+    if end - start > extent.band:
+        return 0
+    key = key_of(found.namespace, counts.text, extent.offset + start, extent.offset + end)
+    ordinary = graph.symbols[found.symbol].slot if found.screen == SCREENED_CACHE else slot
+    return known_choice(counts, ordinary, key)
 
 
 @inline
@@ -135,7 +190,8 @@ def _look_up_spans(counts: Counts, snapshot: Snapshot, namespace: int, offset: i
     written to a queue, whose end moves on only if its bucket had a choice.
     """
     length = snapshot.chart.extent[0].length
-    longest, sieve = counts.namespaces[namespace].longest, counts.namespaces[namespace].sieve
+    longest = min(counts.namespaces[namespace].longest, snapshot.chart.extent[0].band)
+    sieve = counts.namespaces[namespace].sieve
     queued = 0
     for start in range(length):
         key, end, furthest = empty_key(namespace), start, min(start + longest, length)

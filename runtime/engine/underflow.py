@@ -21,7 +21,7 @@ from gramlet.runtime.engine.chart import (
     split_weight,
     splits,
 )
-from gramlet.runtime.engine.inside import fill, fill_rows
+from gramlet.runtime.engine.inside import fill, fill_rows, is_gate, lets_through
 from gramlet.runtime.engine.native.buffers import Record
 from gramlet.runtime.engine.native.jit import kernel
 from gramlet.runtime.engine.native.lanes import MAXIMUM, SUM
@@ -63,13 +63,12 @@ def fill_scaled(graph: Hypergraph, chart: Chart, plan: Record) -> None:
 @kernel
 def _scale_given(graph: Hypergraph, chart: Chart, plan: Record, start: int, exponent: int) -> None:
     """Scale the spellings and dishes of a row: by `exponent`, or less if one would overflow."""
-    length = chart.extent[0].length
     for scaling in (False, True):
         for index in range(plan.first_step, plan.end_step):
             slot = graph.steps[index].slot
             if graph.slots[slot].kind == BRANCHING:
                 continue
-            for end in range(start + 1, min(start + graph.slots[slot].longest, length) + 1):
+            for end in ends_of(graph, chart, slot, start):
                 here = index_of(chart, slot, start, end)
                 given = chart.cells[here]
                 if given and scaling:
@@ -130,6 +129,8 @@ def fill_rooted(graph: Hypergraph, chart: Chart, plan: Record) -> None:
 
 @kernel
 def _fill_rooted_cell(graph: Hypergraph, chart: Chart, slot: int, start: int, end: int) -> None:
+    if is_gate(graph.slots[slot]) and not lets_through(chart, graph.slots[slot], start, end):
+        return
     total = cell(chart, slot, start, end)
     for number in range(graph.slots[slot].first_edge, graph.slots[slot].end_edge):
         edge, below = graph.edges[number], 0.0

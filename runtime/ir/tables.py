@@ -102,6 +102,23 @@ class TablesBuilder:
         )
 
 
+FREE, REQUIRED, FORBIDDEN = range(3)  # what may be known about a cut
+
+
+@dataclass(frozen=True, eq=False)
+class KnownCuts:
+    """Where the analyses of some utterances must be cut, and where they must not.
+
+    A cut is an end of an outermost node of `segments`. The gaps on both sides of a mark are one
+    place in the output: a cut in any of them meets a requirement on any, and a requirement beats a
+    prohibition. Nothing is asked of the places at an utterance's two ends.
+    """
+
+    gaps: np.ndarray  # int8, per unit, for the gap before it: FREE, REQUIRED or FORBIDDEN
+    segments: Sequence[int]  # symbols
+    marks: Sequence[int] = ()  # the units that have no width in the output, edges among them
+
+
 @dataclass(frozen=True, eq=False)
 class Utterances:
     """Strings of units, none empty, each with the symbol that must derive it."""
@@ -109,13 +126,20 @@ class Utterances:
     units: np.ndarray  # int32, all utterances end to end
     offsets: np.ndarray  # utterance u is units[offsets[u] : offsets[u + 1]]
     roots: np.ndarray  # int32, per utterance
+    known: KnownCuts | None = None
 
     @classmethod
-    def of(cls, strings: Sequence[Sequence[int]], roots: int | Sequence[int]) -> Self:
+    def of(
+        cls,
+        strings: Sequence[Sequence[int]],
+        roots: int | Sequence[int],
+        known: KnownCuts | None = None,
+    ) -> Self:
         return cls(
             np.fromiter(chain.from_iterable(strings), np.int32),
             offsets_of(map(len, strings)),
             np.full(len(strings), roots, np.int32),
+            known,
         )
 
     def __len__(self) -> int:

@@ -1,15 +1,17 @@
 """Slow, obvious twins of the engine's kernels, and small tables to try them on."""
 
 import math
+import re
 from collections import Counter
 from functools import cache
 from itertools import combinations, pairwise
 
+import numpy as np
 from hypothesis import assume
 from hypothesis import strategies as st
 
 from gramlet.runtime.ir.grammar import PitmanYor
-from gramlet.runtime.ir.tables import TablesBuilder, Utterances
+from gramlet.runtime.ir.tables import KnownCuts, TablesBuilder, Utterances
 
 FIXED = PitmanYor(0.0, 1.0)
 
@@ -25,7 +27,14 @@ COLLOC = f"Collocs -> Colloc | Colloc Collocs; @Colloc -> Words; {UNIGRAM}"
 def tables_of(text, parameters=FIXED, fixed=()):
     """Rules such as `@Word -> Letter Letters | ab`; a word in lower case is a spelling."""
     builder = TablesBuilder(
-        sorted({letter for word in text.split() if word.islower() for letter in word})
+        sorted(
+            {
+                letter
+                for word in text.split()
+                if word.islower() and word[0].isalpha()
+                for letter in word
+            }
+        )
     )
     for line in filter(str.strip, text.replace(";", "\n").splitlines()):
         name, alternatives = map(str.strip, line.split("->"))
@@ -42,12 +51,22 @@ def tables_of(text, parameters=FIXED, fixed=()):
     return builder.build()
 
 
-def utterances_of(tables, lines):
-    return Utterances.of([[tables.units.index(unit) for unit in line] for line in lines], 0)
+def utterances_of(tables, lines, segments=("Word",), marks=""):
+    """In a line, `|` is a required cut and `=` a forbidden one."""
+    units = [re.findall(r"([|=]?)(\w)", line) for line in lines]
+    gaps = np.array([("", "|", "=").index(gap) for line in units for gap, _ in line], np.int8)
+    known = None
+    if gaps.any():
+        known = KnownCuts(
+            gaps, list(map(tables.symbols.index, segments)), list(map(tables.units.index, marks))
+        )
+    return Utterances.of(
+        [[tables.units.index(unit) for _, unit in line] for line in units], 0, known
+    )
 
 
 @st.composite
-def random_tables(draw):
+def random_tables(draw, weights=(0.5, 1, 3)):
     """Any mix of left, right and centre recursion, long rules, spellings and nested adaptors."""
     names = "SABCD"[: draw(st.integers(1, 5))]
     rules = {}
@@ -72,7 +91,7 @@ def random_tables(draw):
     lines = []
     for name in names:
         adapted = name not in below(name) and draw(st.booleans())
-        weighted = [f"{rule} {draw(st.sampled_from([0.5, 1, 3]))}" for rule in rules[name]]
+        weighted = [f"{rule} {draw(st.sampled_from(weights))}" for rule in rules[name]]
         lines.append(f"{'@' * adapted}{name} -> {' | '.join(weighted)}")
     parameters = draw(st.sampled_from([FIXED, PitmanYor(0.5, 2.0), PitmanYor()]))
     fixed = draw(st.sets(st.sampled_from(names), max_size=1))
@@ -80,13 +99,13 @@ def random_tables(draw):
 
 
 @st.composite
-def random_problems(draw):
+def random_problems(draw, longest=20, weights=(0.5, 1, 3)):
     """Tables, and a few strings that they derive."""
-    tables = draw(random_tables())
+    tables = draw(random_tables(weights))
     random, strings = draw(st.randoms(use_true_random=True)), []
     for _ in range(40):
         units, pending = [], [0]
-        while pending and len(units) + len(pending) <= 20:
+        while pending and len(units) + len(pending) <= longest:
             rule = random.choice(rules_of(tables, pending.pop()))
             if tables.rule_spells[rule]:
                 units += tables.children(rule)
@@ -181,56 +200,3 @@ def log_probability(tables, state):
             customers[symbol] += 1
         opened[symbol] += 1
     return total
-
-
-def posterior(tables, strings, segment):
-    """The probability of each segmentation, by telling every story of the generative process.
-
-    A story's memory is the choices made so far and the tables: (symbol, yield, cuts, customers).
-    """
-
-    def generate(symbol, units, memory):
-        family = tables.symbol_family[symbol]
-        if family < 0:
-            yield from expand(symbol, units, memory)
-            return
-        discount, concentration = (
-            tables.families[family].discount,
-            tables.families[family].concentration,
-        )
-        made, seated = memory
-        here = [table for table in seated if table[0] == symbol]
-        total = concentration + sum(table[3] for table in here)
-        for index, (owner, spelled, cuts, n) in enumerate(seated):
-            if (owner, spelled) == (symbol, units):
-                joined = (*seated[:index], (owner, spelled, cuts, n + 1), *seated[index + 1 :])
-                yield (n - discount) / total, cuts, (made, joined)
-        opening = (concentration + discount * len(here)) / total
-        for chance, cuts, (made, seated) in expand(symbol, units, memory):
-            yield opening * chance, cuts, (made, (*seated, (symbol, units, cuts, 1)))
-
-    def expand(symbol, units, memory):
-        made, seated = memory
-        for rule in rules_of(tables, symbol):
-            chance, children = rule_probability(tables, rule, Counter(made)), tables.children(rule)
-            after = ((*made, tables.rule_choice[rule]), seated)
-            if tables.rule_spells[rule]:
-                stories = [(1.0, (False,) * len(units), after)] * (tuple(children) == units)
-            else:
-                splits = pieces(units, len(children))
-                stories = [story for parts in splits for story in in_turn(children, parts, after)]
-            for rest, cuts, later in stories:
-                yield chance * rest, (cuts[0] or symbol == segment, *cuts[1:]), later
-
-    def in_turn(symbols, parts, memory):
-        if not symbols:
-            yield 1.0, (), memory
-            return
-        for chance, cuts, after in generate(symbols[0], parts[0], memory):
-            for rest, more, later in in_turn(symbols[1:], parts[1:], after):
-                yield chance * rest, cuts + more, later
-
-    found = Counter()
-    for chance, cuts, _ in in_turn([0] * len(strings), [tuple(s) for s in strings], ((), ())):
-        found[cuts] += chance
-    return {cuts: chance / found.total() for cuts, chance in found.items()}

@@ -9,10 +9,13 @@ import numpy as np
 
 from gramlet.runtime.engine.native.buffers import Buffer, buffer, record, zeros
 from gramlet.runtime.engine.planning import order
+from gramlet.runtime.engine.planning.screens import Screened, Screening
 from gramlet.runtime.engine.planning.slots import (
     ADAPTED,
     BRANCHING,
     NONE,
+    SPELLED,
+    UNSCREENED,
     Binarised,
     Slot,
     implied_rules,
@@ -31,12 +34,18 @@ SLOT = record(
     level="i4",  # how deeply adaptors nest in it; 0 if relabelling could change nothing
     stage="i4",  # this many slots, from here on, need each other: they are filled row by row
     cycle="i4",  # this many slots, from here on, are left-recursive through each other
+    screen="i1",  # these three are as in `Slot`
+    cut_at_start="i1",
+    cut_after="i1",
 )
 EDGE = record(left="i4", right="i4", choice="i4", rule="i4")
 SYMBOL = record(
+    number="i4",  # in the grammar
     slot="i4",
     body="i4",
-    adapted="i4",
+    adapted="?",
+    screened="?",  # its plan obeys known cuts
+    level="i2",  # how deeply adaptors nest in it
     implied="i4",  # the rule that leaves no item
     first_step="i4",  # the plan of its body
     end_step="i4",
@@ -46,7 +55,7 @@ SYMBOL = record(
 RULE = record(parent="i4", choice="i4", length="i4", first_child="i4", end_child="i4")
 # A plan has a step for each slot under its root. Only the first step that needs a namespace names
 # it, as one look-up serves all the slots of that namespace.
-STEP = record(slot="i4", spans="i4", namespace="i4")
+STEP = record(slot="i4", namespace="i4", margin="i4", all_starts="?")
 
 
 class Hypergraph(NamedTuple):
@@ -65,26 +74,35 @@ class Planner:
     """Analyses a grammar once, then adds a plan for each root that is asked for.
 
     Symbol `s` stands for its body, as the root of a table's label. Symbol `top(s)` is the same
-    symbol with its cache, as the root of an utterance. Urn 0 is certain, urn `1 + g` is group g,
-    and the restaurants follow in the order of `adapted`.
+    symbol with its cache, as the root of an utterance, and `screened_top(s)` is that root under
+    known cuts. Urn 0 is certain, urn `1 + g` is group g, and the restaurants follow in the order of
+    `adapted`. A `screening` only adds slots and symbols: the others keep their numbers.
     """
 
-    def __init__(self, grammar: Tables) -> None:
-        self.grammar = grammar
+    def __init__(self, grammar: Tables, screening: Screening | None = None) -> None:
+        self.grammar, self.screening = grammar, screening
         self.binarised = Binarised(grammar)
         self.adapted = self.binarised.adapted
         self.first_restaurant = 1 + len(grammar.group_fixed)
+        self._roots = self.binarised.bodies + self.binarised.slots
         stages = order.stages(self.binarised.slots)
-        self.slots = [slot for stage in stages for slot in stage.slots]
         self._namespaces = order.namespaces(stages)
         self.namespaces = 1 + max(self._namespaces.values(), default=0)
+        self.first_screened = len(self._namespaces)  # the number of the first added slot
+        self.screened_caches: list[Slot] = []
+        if screening:
+            screened = Screened(self.binarised, screening)
+            self._roots += [screened.roots.get(*root) for root in enumerate(self.binarised.slots)]
+            stages += order.stages(list(screened.roots.values()), after=self._namespaces)
+            self.screened_caches = [slot for slot in screened.caches if slot.number != NONE]
+        self.slots = [slot for stage in stages for slot in stage.slots]
         levels, chain = order.heights(stages)
         self.levels = max(levels.values(), default=0)
         self.symbol_levels = [levels[slot] for slot in self.binarised.slots]
         self.widest_rule = int(np.diff(grammar.rule_offsets).max(initial=0))
         self.nodes_per_unit = 2 * (chain + 1)  # in any tree, at most
-        self._roots = self.binarised.bodies + self.binarised.slots
-        self._steps: list[tuple[int, int, int]] = []
+        self._steps: list[tuple[int, int, int, bool]] = []
+        self._urns = {symbol: urn for urn, symbol in enumerate(self.adapted, self.first_restaurant)}
         self._lock = threading.Lock()
         self._graph = Hypergraph(
             self._pack_slots(stages, levels),
@@ -98,6 +116,9 @@ class Planner:
 
     def top(self, symbols: np.ndarray) -> np.ndarray:
         return symbols + len(self.grammar.symbols)
+
+    def screened_top(self, symbols: np.ndarray) -> np.ndarray:
+        return symbols + 2 * len(self.grammar.symbols)
 
     def graph(self, roots: Iterable[int]) -> Hypergraph:
         """The hypergraph, with plans for at least `roots`."""
@@ -116,14 +137,14 @@ class Planner:
 
     def _plan(self, root: Slot) -> tuple[int, ...]:
         first, walked = len(self._steps), {NONE}
-        for slot, spans in sorted(order.needs(root).items(), key=lambda need: need[0].number):
-            namespace = NONE if slot.kind == BRANCHING else self._namespaces[slot]
-            self._steps.append((slot.number, spans, NONE if namespace in walked else namespace))
+        for slot, need in sorted(order.needs(root).items(), key=lambda pair: pair[0].number):
+            namespace = NONE if slot.kind == BRANCHING else self._namespaces.get(slot, NONE)
+            named = NONE if namespace in walked else namespace
+            self._steps.append((slot.number, named, need.margin, need.all_starts))
             walked.add(namespace)
         return first, len(self._steps), *(order.list_rules(root) or (NONE, NONE))
 
     def _pack_slots(self, stages: list[order.Stage], levels: dict[Slot, int]) -> Buffer:
-        urns = {symbol: urn for urn, symbol in enumerate(self.adapted, self.first_restaurant)}
         settled = order.unambiguous(stages)
         rows, first_edge = [], 0
         for stage in stages:
@@ -131,22 +152,22 @@ class Planner:
             for group in stage.groups:
                 cycle = len(group) if stage.recursive and order.left_recursive(group) else 0
                 for slot in group:
-                    urn, level = 0, 0
-                    if slot.kind == ADAPTED:
-                        urn = urns[slot.symbol]
-                        level = 0 if slot.edges[0].left in settled else levels[slot]
-                    elif slot.spellings:
-                        urn = (
-                            1
-                            + self.grammar.choice_group[self.grammar.rule_choice[slot.spellings[0]]]
-                        )
                     edges = (first_edge, first_edge := first_edge + len(slot.edges))
-                    bounds = (slot.shortest, slot.longest)
-                    lookup = (urn, self._namespaces[slot])
-                    rows.append(
-                        (slot.kind, slot.symbol, *edges, *bounds, *lookup, level, together, cycle)
-                    )
+                    relabelled = slot.kind == ADAPTED and slot.edges[0].left not in settled
+                    level = levels[slot] if relabelled and slot.screen == UNSCREENED else 0
+                    shape = (slot.kind, slot.symbol, *edges, slot.shortest, slot.longest)
+                    screen = (slot.screen, slot.cut_at_start, slot.cut_after)
+                    rows.append((*shape, *self._lookup(slot), level, together, cycle, *screen))
         return buffer(rows, SLOT)
+
+    def _lookup(self, slot: Slot) -> tuple[int, int]:
+        """Its urn and its namespace."""
+        if slot.kind == ADAPTED:
+            return self._urns[slot.symbol], self._namespaces[self.binarised.slots[slot.symbol]]
+        if slot.kind == SPELLED:
+            choice = self.grammar.rule_choice[slot.spellings[0]]
+            return 1 + self.grammar.choice_group[choice], self._namespaces[slot]
+        return 0, 0
 
     def _pack_edges(self) -> Buffer:
         edges = [
@@ -158,10 +179,13 @@ class Planner:
 
     def _pack_symbols(self) -> Buffer:
         symbols = zeros(len(self._roots), SYMBOL)
-        symbols["slot"][:] = [slot.number for slot in self.binarised.slots] * 2
+        count = len(self.grammar.symbols)
+        symbols["number"][:] = numbers = np.arange(len(symbols)) % count
+        symbols["slot"][:] = np.array([slot.number for slot in self.binarised.slots])[numbers]
         symbols["body"][:] = [slot.number for slot in self._roots]
-        symbols["adapted"][self.adapted] = True
-        symbols["implied"][:] = np.tile(implied_rules(self.grammar), 2)
+        symbols["adapted"][self.adapted] = symbols["screened"][2 * count :] = True
+        symbols["level"][:count] = self.symbol_levels
+        symbols["implied"][:] = implied_rules(self.grammar)[numbers]
         return symbols
 
     def _pack_rules(self) -> Buffer:
@@ -182,6 +206,6 @@ class Planner:
 
 
 @lru_cache(maxsize=8)
-def planner_of(grammar: Tables) -> Planner:
+def planner_of(grammar: Tables, screening: Screening | None = None) -> Planner:
     """Chains and parsers over the same grammar share their plans."""
-    return Planner(grammar)
+    return Planner(grammar, screening)

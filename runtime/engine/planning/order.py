@@ -1,13 +1,20 @@
 """Puts the slots in an order of evaluation, and finds which of their spans can be left out."""
 
+from collections.abc import Collection
 from itertools import pairwise
 from typing import NamedTuple
 
+from gramlet.runtime.engine.native.lanes import LANES
 from gramlet.runtime.engine.planning.slots import ADAPTED, SPELLED, UNBOUNDED, Edge, Slot
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.graphs import components
 
-ALL_STARTS, ALL_ENDS = 1, 2  # a slot without either is needed for the whole string alone
+
+class Need(NamedTuple):
+    """The spans of a slot that a root can use."""
+
+    all_starts: bool  # or only those from the start of the string
+    margin: int  # how far before the end of the string they can end; UNBOUNDED from LANES on
 
 
 class Stage(NamedTuple):
@@ -27,10 +34,17 @@ class Stage(NamedTuple):
         return bool(others) or first.children().count(first) > 1
 
 
-def stages(roots: list[Slot]) -> list[Stage]:
-    """Every slot under `roots`, children first, numbered and with its bounds on length."""
-    found = [_stage(component) for component in components(roots, Slot.children)]
-    for number, slot in enumerate(slot for stage in found for slot in stage.slots):
+def stages(roots: list[Slot], after: Collection[Slot] = ()) -> list[Stage]:
+    """Every slot under `roots`, children first, numbered and with its bounds on length.
+
+    The slots `after` have been through this already. They are left out, and keep their numbers.
+    """
+
+    def children(slot: Slot) -> list[Slot]:
+        return [child for child in slot.children() if child not in after]
+
+    found = [_stage(component) for component in components(roots, children)]
+    for number, slot in enumerate((slot for stage in found for slot in stage.slots), len(after)):
         slot.number = number
     for stage in found:
         _bound_lengths(stage)
@@ -90,19 +104,20 @@ def _bound_lengths(stage: Stage) -> None:
                 slot.longest = UNBOUNDED
 
 
-def needs(root: Slot) -> dict[Slot, int]:
+def needs(root: Slot) -> dict[Slot, Need]:
     """The slots under `root`, each with the spans for which it is needed."""
-    found, pending = {root: 0}, [root]
+    found, pending = {root: Need(False, 0)}, [root]
     while pending:
         parent = pending.pop()
         need = found[parent]
         for left, right, _, _ in parent.edges:
-            wanted = (
-                [(left, need | ALL_ENDS), (right, need | ALL_STARTS)] if right else [(left, need)]
-            )
-            for child, spans in wanted:
-                if child not in found or spans & ~found[child]:
-                    found[child] = found.get(child, 0) | spans
+            margin = need.margin + (max(right.longest, 1) if right else 0)
+            wanted = [(left, Need(need.all_starts, margin if margin < LANES else UNBOUNDED))]
+            wanted += [(right, Need(True, need.margin))] if right else []
+            for child, asked in wanted:
+                both = Need._make(map(max, asked, found.get(child, asked)))
+                if both != found.get(child):
+                    found[child] = both
                     pending.append(child)
     return found
 

@@ -13,6 +13,9 @@ NONE = -1
 CERTAIN = 0  # the choice of probability 1; the choices of the grammar follow it, from 1
 UNBOUNDED = 1 << 28
 
+# What known cuts ask of a slot's spans; see `screens.py`.
+UNSCREENED, SEGMENT, FILLER, SCREENED_CACHE = range(4)
+
 
 class Edge(NamedTuple):
     """One way to derive a slot: the probability of `choice`, times `left`, times `right` if any."""
@@ -34,6 +37,9 @@ class Slot:
     shortest: int = UNBOUNDED
     longest: int = 0
     number: int = NONE  # in the order of evaluation
+    screen: int = UNSCREENED
+    cut_at_start: int = NONE  # of a screened slot: 1 or 0, or NONE for either
+    cut_after: int = 1  # of a screened slot: whether what follows it begins with a cut
 
     def children(self) -> list["Slot"]:
         return [child for edge in self.edges for child in edge[:2] if child is not None]
@@ -57,13 +63,14 @@ class Binarised:
         self.grammar = grammar
         self._offsets = grammar.rule_offsets.tolist()
         self._children = grammar.rule_children.tolist()
-        self._choices = (grammar.rule_choice + 1).tolist()
+        self.choices = (grammar.rule_choice + 1).tolist()
         self._pairs: dict[tuple[Slot, Slot], Slot] = {}
-        self._implied = implied_rules(grammar).tolist()
+        self.implied = implied_rules(grammar).tolist()
         self.adapted = np.flatnonzero(grammar.symbol_family >= 0).tolist()
         self.adapted.sort(key=grammar.symbol_family.tolist().__getitem__)
         self.bodies = [Slot(symbol=symbol) for symbol in range(len(grammar.symbols))]
         self.slots = list(self.bodies)
+        self.spelled: dict[int, Slot] = {}  # by symbol
         for symbol in self.adapted:
             self.slots[symbol] = Slot(ADAPTED, symbol)
         aliases = self._share_slots()
@@ -78,7 +85,7 @@ class Binarised:
         """A body that can only be one other symbol needs no slot of its own."""
         aliases = {
             symbol: self.children(rule)[0]
-            for symbol, rule in enumerate(self._implied)
+            for symbol, rule in enumerate(self.implied)
             if rule != NONE and len(self.children(rule)) == 1
         }
         for symbol, target in aliases.items():
@@ -100,12 +107,13 @@ class Binarised:
             if spells:
                 spellings[parent].append(rule)
             elif parent not in aliases:
-                self.bodies[parent].edges.append(self._edge(rule, rule == self._implied[parent]))
+                self.bodies[parent].edges.append(self._edge(rule, rule == self.implied[parent]))
         for parent, spelling_rules in spellings.items():
             slot = self.bodies[parent]
             if slot.edges:
                 slot = Slot(symbol=parent)
                 self.bodies[parent].edges.append(Edge(slot))
+            self.spelled[parent] = slot
             lengths = [len(self.children(rule)) for rule in spelling_rules]
             slot.kind, slot.spellings = SPELLED, spelling_rules
             slot.shortest, slot.longest = min(lengths), max(lengths)
@@ -117,4 +125,4 @@ class Binarised:
         while right and rest:
             pair = (rest.pop(), right)
             right = self._pairs.setdefault(pair, Slot(edges=[Edge(*pair)]))
-        return Edge(first, right) if implied else Edge(first, right, self._choices[rule], rule)
+        return Edge(first, right) if implied else Edge(first, right, self.choices[rule], rule)

@@ -10,7 +10,7 @@ from reference.adaptor_grammars import COLLOC, UNIGRAM, random_problems, tables_
 
 from gramlet import GramletError
 from gramlet.runtime.engine.analyses import Analyses
-from gramlet.runtime.engine.chain import Chain, UnderivableError
+from gramlet.runtime.engine.chain import MOST_UNITS, Chain, UnderivableError
 from gramlet.runtime.engine.counts import table_at
 from gramlet.runtime.engine.native.jit import entry
 from gramlet.runtime.engine.proposal import recount
@@ -73,10 +73,20 @@ def test_counts_kept_during_a_sweep_equal_counts_rebuilt_from_the_analyses(probl
 
 
 @entry
-def remove_everything(graph, counts, workspace, utterances):
+def remove_everything(graph, counts, snapshot, workspace, utterances):
     for number in range(utterances):
         node = counts.nodes[number]
-        recount(graph, counts, workspace, node.first_item, node.end_item, node.length, -1)
+        recount(
+            graph,
+            counts,
+            snapshot,
+            workspace,
+            node.first_item,
+            node.end_item,
+            node.length,
+            -1,
+            False,
+        )
 
 
 @given(random_problems())
@@ -84,8 +94,8 @@ def test_removing_everything_leaves_zero(problem):
     tables, strings = problem
     chain = Chain.start(tables, Utterances.of(strings, 0), seed=0)
     resample_without_rebuilding(chain)
-    graph, counts, _, workspace, _, _ = chain._sampler
-    remove_everything(graph, counts, workspace, len(strings))
+    graph, counts, snapshot, workspace, _, _ = chain._sampler
+    remove_everything(graph, counts, snapshot, workspace, len(strings))
     nodes, _, choices, _ = counts.use[0].item()
     assert not counts.choices["count"][:choices].any()
     assert not any(counts.urns[field].any() for field in ("count", "tables"))
@@ -222,6 +232,22 @@ def test_parameters_follow_their_posterior():
     # The data say nothing, so the posterior is the prior.
     assert np.mean(draws[100:], axis=0) == pytest.approx([2 / 5, 3], rel=0.04)
     assert np.std(draws[100:], axis=0) == pytest.approx([0.2, 1.5 * math.sqrt(2)], rel=0.06)
+
+
+def test_a_tiny_fixed_concentration_is_used_as_it_is():
+    tables = tables_of(UNIGRAM, PitmanYor(0.0, 1e-30))
+    chain = Chain.start(tables, utterances_of(tables, ["ab", "ba", "abba"]), seed=0)
+    reported = chain.sweep().log_probability
+    assert chain.concentrations.tolist() == [1e-30]
+    assert reported == pytest.approx(slow.log_probability(tables, chain.state()))
+
+
+def test_a_corpus_past_the_limit_is_refused_at_once():
+    count = MOST_UNITS // 5000 + 1
+    units = np.broadcast_to(np.int32(0), 5000 * count)
+    utterances = Utterances(units, 5000 * np.arange(count + 1), np.zeros(count, np.int32))
+    with pytest.raises(GramletError, match="the limit is 250,000,000"):
+        Chain.start(tables_of(UNIGRAM), utterances, seed=0)
 
 
 def test_heat_flattens_the_distribution():

@@ -62,7 +62,7 @@ def refill(decoder, root, rooted):
 def test_the_scaled_and_the_rooted_chart_equal_the_plain_one(problem, rooted):
     tables, strings = problem
     parser = Parser(tables, learned(tables, Utterances.of(strings, 0)))
-    decoder, (plain,), _ = parser._parse(Utterances.of(strings[-1:], 0))
+    decoder, (plain,), *_ = parser._parse(Utterances.of(strings[-1:], 0))
     assert refill(decoder, len(tables.symbols), rooted) == pytest.approx(plain, abs=1e-8)
 
 
