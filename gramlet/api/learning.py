@@ -11,11 +11,12 @@ from gramlet.api.grammars import Compilable, compiled, locate
 from gramlet.runtime.files import results
 from gramlet.runtime.files.text import Location
 from gramlet.runtime.ir.errors import GramletError
-from gramlet.runtime.learners.registry import learner_for, open_run
+from gramlet.runtime.learners.registry import learner_for, learner_without_grammar, open_run
 from gramlet.runtime.runs import inputs, pipeline
 from gramlet.runtime.runs.correcting import corrected
 from gramlet.runtime.runs.folder import Manifest
 from gramlet.runtime.runs.known import Known
+from gramlet.runtime.runs.learner import Learner
 from gramlet.runtime.runs.model import Model
 from gramlet.runtime.runs.options import Options, Running
 from gramlet.runtime.schema import options_of
@@ -23,6 +24,8 @@ from gramlet.runtime.schema import options_of
 
 def fit(grammar: Compilable, corpus: Any, output: Location | None = None, **options: Any) -> Model:
     """Learn from `corpus`: a path, the name of a corpus, a data frame, or its lines or rows.
+
+    `grammar` may also name a baseline: "tp", "dibs", "puddle" or "random".
 
     The options are those of `gramlet run`. Without `output` the model lasts until it is dropped
     or saved. `callback` gets a `Sweep` after every sweep, and may raise StopIteration to stop.
@@ -35,15 +38,15 @@ def fit(grammar: Compilable, corpus: Any, output: Location | None = None, **opti
     path = None if output is None else Path(output)
     if path:
         results.check_vacant(path, overwrite=running.overwrite)
-    rules = compiled(grammar, chosen.set)
-    method = learner_for(rules, chosen)
+    rules, method = _grammar_and_learner(grammar, chosen)
     chosen.allow_only(method.option_names(), method.title)
     files = inputs.files_of(chosen, corpus) | _grammar_file(grammar)
     inputs.check_outputs(path, running, files.values())
     text, reading = method.read(rules, corpus, chosen)
+    name = str(grammar) if "grammar" in files or rules is None else None
     manifest = Manifest(
         learner=method.name,
-        inputs=inputs.described(files, text, str(grammar) if "grammar" in files else None),
+        inputs=inputs.described(files, text, name),
         keep_samples=running.samples is not None,
     )
     params = {name: str(value) for name, value in (chosen.set or {}).items()}
@@ -85,6 +88,15 @@ def load(folder: Location, *, chains: int | None = None) -> Model:
         )
         warnings.warn(message, stacklevel=2)
     return model
+
+
+def _grammar_and_learner(grammar: Compilable, options: Options) -> tuple[Any, type[Learner]]:
+    if not (method := learner_without_grammar(grammar)):
+        rules = compiled(grammar, options.set)
+        return rules, learner_for(rules, options)
+    if options.set:
+        raise GramletError(f"--set does not apply to {method.title}, which has no grammar")
+    return None, method
 
 
 def _grammar_file(grammar: Compilable) -> dict[str, Path]:

@@ -13,7 +13,7 @@ from gramlet.api.grammars import compiled, params_of
 from gramlet.api.learning import fit, resume
 from gramlet.runtime.files import results
 from gramlet.runtime.ir.errors import GramletError
-from gramlet.runtime.learners.registry import learner_for
+from gramlet.runtime.learners.registry import learner_for, learner_named, learner_without_grammar
 from gramlet.runtime.runs.archives import blaming
 from gramlet.runtime.runs.options import Options
 from gramlet.runtime.schema import options_of
@@ -26,7 +26,7 @@ _TEXTS = ("corpus", *(name for name, option in options_of(Options).items() if op
 
 
 class _Compiled(NamedTuple):
-    grammar: Any
+    grammar: Any  # None if the learner needs none
     digest: str
     params: dict[str, Any]  # those of the plan that the grammar has
 
@@ -128,6 +128,8 @@ class Trials:
 
     def _method(self, options: Setting) -> Any:
         grammar = self._compiled(options["grammar"], json.dumps(options["set"])).grammar
+        if grammar is None:
+            return learner_named(options["grammar"])
         return learner_for(grammar, Options(learner=options.get("learner")))
 
     def _located(self, trial: Trial) -> Setting:
@@ -153,6 +155,8 @@ class Trials:
 
 
 def _compiled(source: str, params: str) -> _Compiled:
+    if method := learner_without_grammar(source):
+        return _Compiled(None, method.name, {})
     given = json.loads(params)
     own = {name: given[name] for name in given if name in params_of(source)}
     grammar = compiled(source, own)

@@ -24,7 +24,8 @@ def command(
     Parameters
     ----------
     grammar
-        A file (.ag, .lt or .npz), or a library name such as words.
+        A file (.ag, .lt or .npz), a library name such as words, or a baseline: tp, dibs, puddle
+        or random.
     corpus
         A file, - for standard input, or a name that `gramlet data` lists.
     output

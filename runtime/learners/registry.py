@@ -23,6 +23,12 @@ _LEARNERS = {  # by the name that run.json has
     "belief": "ccg.one_step:BeliefLearner",
     "gold": "ccg.one_step:GoldLearner",
 }
+_WITHOUT_GRAMMAR = {  # users name these in place of a grammar
+    "tp": "baselines.transitions:Transitions",
+    "dibs": "baselines.diphones:Diphones",
+    "puddle": "baselines.puddle:Puddle",
+    "random": "baselines.chance:Chance",
+}
 # Each compares results that are no segmentations, or returns None if they are not its kind.
 _COMPARERS = ("ccg.evaluation:compare_if_lexicons",)
 
@@ -37,7 +43,14 @@ class Verdict(Protocol):
 
 
 def learner_named(name: str) -> "type[Learner]":
-    return resolve_name(f"{__package__}.{_LEARNERS[name]}")
+    return resolve_name(f"{__package__}.{(_LEARNERS | _WITHOUT_GRAMMAR)[name]}")
+
+
+def learner_without_grammar(source: object) -> "type[Learner] | None":
+    """The one that `source` names in place of a grammar. A file of that name is a grammar."""
+    if isinstance(source, str) and source in _WITHOUT_GRAMMAR and not Path(source).is_file():
+        return learner_named(source)
+    return None
 
 
 def learner_for(grammar: Grammar | Inventory, options: Options | None = None) -> "type[Learner]":

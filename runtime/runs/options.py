@@ -10,12 +10,13 @@ from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.schema import Count, Natural, Positive, Schema, Share, Texts, option
 
 _COMMON, _SCORES, _SAMPLER, _CCG = "Common", "Scores", "Sampler", "CCG inventories"
-_RUNNING, _TREES = "Running", "Writing trees"
+_BASELINES, _RUNNING, _TREES = "Baselines", "Running", "Writing trees"
 
 Chains = Annotated[int, Meta(ge=1, le=1000, description="a whole number from 1 to 1,000")]
 Parts = Annotated[int, Meta(ge=2, description="a whole number of at least 2")]
 Concentration = Annotated[float, Meta(ge=1e-12, le=1e12, description="from 1e-12 to 1e12")]
 Rate = Annotated[float, Meta(gt=0, le=1, description="above 0 and at most 1")]
+Probability = Annotated[float, Meta(ge=0, le=1, description="from 0 to 1")]
 Belief = Annotated[float, Meta(ge=1e-9, lt=1, description="at least 1e-9 and under 1")]
 Seconds = Annotated[float, Meta(ge=0, le=float_info.max, description="0 or more seconds")]
 
@@ -121,6 +122,37 @@ class Options(Reading):
     initial_weight: Belief | None = option("Its belief in a new item. Default: 0.1.", _CCG)
     passes: Count | None = option(
         "Its passes over the table. Default: until one adds no item.", _CCG
+    )
+
+    measure: Literal["forward", "backward", "mutual"] | None = option(
+        "For tp: the forward (the default) or backward probability, or mutual information.",
+        _BASELINES,
+    )
+    cutoff: Literal["relative", "absolute"] | None = option(
+        "For tp: cut where that is lower than on both sides (relative, the default), or at most "
+        "its mean (absolute).",
+        _BASELINES,
+    )
+    variant: Literal["phrasal", "lexical", "gold"] | None = option(
+        "For dibs: learn from the edges of utterances (phrasal), of known words (lexical), or "
+        "from known cuts (gold). Default: the last that --known allows.",
+        _BASELINES,
+    )
+    cut_rate: Probability | None = option(
+        "For random and dibs: the share of gaps that are cuts. Default: that of --known, else 0.5.",
+        _BASELINES,
+    )
+    window: Count | None = option(
+        "For puddle: how many units beside a word must be known as word edges. Default: 2.",
+        _BASELINES,
+    )
+    by_frequency: bool = option(
+        "For puddle: prefer the most frequent word to the shortest.", _BASELINES, False
+    )
+    rotations: Count | None = option(
+        "For puddle: so many passes each cut the part of the corpus that they hear last. "
+        "Default: 5.",
+        _BASELINES,
     )
 
 
