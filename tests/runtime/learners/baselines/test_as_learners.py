@@ -37,7 +37,7 @@ def test_every_command_takes_a_baseline(name, capsys):
     Path("out/segmentation.txt").unlink()
     assert gramlet.resume("out").test_scores == model.test_scores
     assert Path("out/segmentation.txt").read_text().splitlines() == list(model.cut_text)
-    first_half = gramlet.fit(name, LINES[:50], test=LINES[50:100]).test_scores["token"]
+    first_half = gramlet.fit(name, LINES[:50], test=[""] * 51 + LINES[50:100]).test_scores["token"]
     assert model.record["folds"]["held_out_token"]["folds"][1] == first_half.as_json()
 
 
