@@ -1,6 +1,7 @@
 """Token, type and boundary scores, and boundary precision and recall per word (BPR)."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -94,6 +95,10 @@ class Scorer:
         """The lines that have gold, each cut by its main analysis."""
         return self._text.take(self._gold.lines[self._main]).cut_at(self._main_starts)
 
+    @cached_property
+    def gold_counts(self) -> Counter[str]:
+        return self.reference.counts()
+
     def beside_reference(self, starts: np.ndarray) -> Segmentation:
         return self.reference.cut_at(starts[self._main_positions])
 
@@ -102,8 +107,13 @@ class Scorer:
         correct = _count(_right_tokens(predicted, gold))
         return Score.counted(correct, _count(predicted), _count(gold), len(self._main))
 
+    def right_segments(self, starts: np.ndarray) -> np.ndarray:
+        """For each segment of `beside_reference`, whether the gold has it there too."""
+        predicted, gold = starts[self._main_positions], self._main_starts
+        return _right_tokens(predicted, gold)[predicted[predicted | gold]]
+
     def type(self, starts: np.ndarray) -> Score:
-        predicted, gold = set(self.beside_reference(starts).counts()), self._gold_types
+        predicted, gold = set(self.beside_reference(starts).counts()), self.gold_counts.keys()
         return Score.counted(len(predicted & gold), len(predicted), len(gold), len(self._main))
 
     def boundary(self, starts: np.ndarray, *, edges: bool = False) -> Score:
@@ -168,10 +178,6 @@ class Scorer:
 
     def _boundaries(self, starts: np.ndarray) -> np.ndarray:
         return np.add.reduceat(starts, self._offsets[:-1], dtype=np.int32) - 1
-
-    @cached_property
-    def _gold_types(self) -> set[str]:
-        return set(self.reference.counts())
 
 
 def _count(flags: np.ndarray) -> int:

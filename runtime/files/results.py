@@ -27,7 +27,8 @@ REPORT_SIGNATURE = b'<meta name="generator" content="Gramlet '
 EXPERIMENT = "gramlet-experiment"
 RESULTS = ("segmentation.txt", "lexicon.tsv", "trace.tsv")
 FORMATTED = "formatted.txt"  # a result that is written on request
-ENTRIES = (*RESULTS, FORMATTED, "model", MANIFEST)
+WORDS, RULES = "words.tsv", "rules.tsv"  # results that format version 1 lacks
+ENTRIES = (*RESULTS, WORDS, RULES, FORMATTED, "model", MANIFEST)
 _COMMITTED, _OUTDATED = ".incoming", ".outdated"
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from textwrap import shorten
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -16,12 +16,13 @@ from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.data.scores import Score, Scorer
 from gramlet.runtime.data.segmentation import Segmentation
 from gramlet.runtime.data.sources import Source
+from gramlet.runtime.data.word_counts import WordCount, word_counts
 from gramlet.runtime.data.writer import formatted
 from gramlet.runtime.files.atomic import replacing
 from gramlet.runtime.files.grids import Grid, score_grid
-from gramlet.runtime.files.results import FORMATTED
+from gramlet.runtime.files.results import FORMATTED, RULES, WORDS
 from gramlet.runtime.files.text import Location, read_lines
-from gramlet.runtime.files.tsv import format_rows
+from gramlet.runtime.files.tsv import format_rows, write_table
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.messages import counted, printable
 from gramlet.runtime.runs.archives import blaming
@@ -50,6 +51,18 @@ class Exhibit:
         Mapping[str, str]
     ] = ()  # each has a line, its text, and markup: brief, maybe full
     grids: Sequence[Grid] = field(default_factory=list)
+
+
+class RuleCount(NamedTuple):
+    """A row of rules.tsv: means over the chains' last samples, and standard deviations."""
+
+    symbol: str
+    expansion: str
+    count: float  # type: ignore[assignment]  # the column's name hides tuple.count
+    count_sd: float | None
+    probability: float
+    probability_sd: float | None
+    member: str | None  # of a committee; each has its own rules and chains
 
 
 class Model(ABC):
@@ -145,6 +158,15 @@ class Model(ABC):
         stored = self.record.get("scores", {}).get(TEST, {})
         return {name: Score(**score) for name, score in stored.items()} or None
 
+    def words(self) -> list[dict[str, Any]]:
+        """The rows of words.tsv: each segment's count and, with gold, its hits and false alarms."""
+        columns = WordCount._fields if self.scorer else WordCount._fields[:2]
+        return [dict(zip(columns, row, strict=False)) for row in self.word_counts]
+
+    def rules(self) -> list[dict[str, Any]]:
+        """The rows of rules.tsv: each rule's count and probability, and their spread."""
+        return [row._asdict() for row in self.rule_counts()]
+
     def trace(self) -> list[dict[str, float]]:
         """The rows of trace.tsv, each without its empty cells."""
         with blaming(self.path / "trace.tsv"):
@@ -181,6 +203,14 @@ class Model(ABC):
     def cut_text(self) -> Segmentation:
         decided = self.run.decided
         return self.run.corpus.text.cut_at(self.decide() if decided is None else decided)
+
+    @cached_property
+    def word_counts(self) -> list[WordCount]:
+        return word_counts(self.cut_text, self.scorer)
+
+    def rule_counts(self) -> Iterable[RuleCount]:
+        """None, unless the grammar is one of weighted rules."""
+        return ()
 
     def decide(self) -> np.ndarray:
         """Per code point of the corpus's text, whether a segment of the output starts there."""
@@ -253,6 +283,9 @@ class Model(ABC):
                 stream.writelines(f"{line}\n" for line in lines)
         with replacing(folder / "trace.tsv") as stream:
             stream.writelines(f"{line}\n" for line in self.trace_lines())
+        words = self.words()
+        write_table(folder / WORDS, list(words[0]), (list(row.values()) for row in words))
+        write_table(folder / RULES, RuleCount._fields, self.rule_counts())
 
     def summary(self) -> Iterator[str]:
         """What `gramlet run` prints at the end."""
@@ -260,7 +293,7 @@ class Model(ABC):
         yield "Segmented lines"
         for line in islice(self.cut_text.take(lines[:: max(len(lines) // 5, 1)]), 5):
             yield f"  {printable(line if len(line) < 95 else line[:90] + ' ...')}"
-        frequent = (f"{word} {count}" for word, count in self.cut_text.counts().most_common(12))
+        frequent = (f"{row.form} {row.count}" for row in self.word_counts[:12] if row.count)
         yield "Most frequent segments"
         yield f"  {printable(shorten(', '.join(frequent), 200, placeholder=' ...'))}"
         yield from map(str, self.score_grids())

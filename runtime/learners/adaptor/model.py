@@ -19,11 +19,12 @@ from gramlet.runtime.learners.adaptor.applying import Applier, Parse
 from gramlet.runtime.learners.adaptor.generation import LONGEST
 from gramlet.runtime.learners.adaptor.lexicon import Entry, lexicon
 from gramlet.runtime.learners.adaptor.printing import TreePrinter
+from gramlet.runtime.learners.adaptor.rule_counts import rule_counts
 from gramlet.runtime.learners.chains import state_from
 from gramlet.runtime.learners.segmenter import Segmenter
 from gramlet.runtime.runs.driver import available_cores
 from gramlet.runtime.runs.learner import Printer
-from gramlet.runtime.runs.model import Exhibit, spread
+from gramlet.runtime.runs.model import Exhibit, RuleCount, spread
 from gramlet.runtime.runs.step import Checkpoint
 
 if TYPE_CHECKING:
@@ -107,6 +108,13 @@ class AdaptorModel(Segmenter):
 
     def why_not(self, units: Sequence[str]) -> str:
         return self.best.why_not(units)
+
+    def rule_counts(self) -> Iterator[RuleCount]:
+        checkpoints = self.run.checkpoints
+        for peers in self._learner.peers():
+            if states := [state_from(checkpoints[n].state) for n in peers if n in checkpoints]:
+                grammar, problem = self._learner.member_of(peers[0])
+                yield from rule_counts(grammar, problem.tables, states)
 
     def printer(self) -> Printer:
         return TreePrinter(self.best.grammar, self)

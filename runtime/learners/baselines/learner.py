@@ -87,16 +87,12 @@ class BaselineModel(Segmenter):
 
     def write_results(self, folder: Path) -> None:
         super().write_results(folder)
-        rows = (("Word", *entry) for entry in self.cut_text.counts().most_common())
+        rows = (("Word", row.form, row.count) for row in self.word_counts if row.count)
         write_table(folder / "lexicon.tsv", ("symbol", "form", "count"), rows)
 
     def exhibit(self) -> Exhibit:
-        return Exhibit(
-            ["form", "count"],
-            {"Word": self.cut_text.counts().most_common()},
-            "How often each form stands in the output.",
-            facts=[self.run.method.title, *self._learner.remarks()],
-        )
+        """Its lexicon is only the segments, which every report lists."""
+        return Exhibit([], {}, "", facts=[self.run.method.title, *self._learner.remarks()])
 
     @property
     def _learner(self) -> Baseline:

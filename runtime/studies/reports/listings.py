@@ -1,6 +1,7 @@
 """What a page lists and searches: utterances with their cuts, and mistakes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -8,12 +9,14 @@ import numpy as np
 
 from gramlet.runtime.data.mistakes import mistakes
 from gramlet.runtime.data.segmentation import Segmentation, text_of
+from gramlet.runtime.data.word_counts import WordCount
 from gramlet.runtime.files.grids import Grid
-from gramlet.runtime.runs.model import spread
+from gramlet.runtime.runs.model import Model, RuleCount, spread
 
 MOST_LINES = 20_000
 MOST_CHARACTERS = 1_000_000
 MOST_ENTRIES = 200_000  # of all the lexicons together
+MOST_ROWS = 30_000  # of the segments, and of the rules
 
 _CUT, _GOLD = 1, 2  # the flags of a gap, as report.js reads them
 _MISTAKES = {
@@ -58,10 +61,39 @@ def mistake_grids(predicted: Segmentation, gold: Segmentation) -> list[Grid]:
     ]
 
 
-def lexicons(groups: Mapping[str, Sequence[Sequence[Any]]]) -> list[dict[str, Any]]:
-    """Each group's first entries. Small groups leave their share of the limit to the large."""
-    room, kept = MOST_ENTRIES, {}
+def entries(
+    columns: Sequence[str], labels: int, groups: Mapping[str, Sequence[Sequence[Any]]], room: int
+) -> dict[str, Any]:
+    """Each group's first rows, `room` in all. Small groups leave their share to the large."""
+    kept = {}
     for done, name in enumerate(sorted(groups, key=lambda name: len(groups[name]))):
         kept[name] = groups[name][: room // (len(groups) - done)]
         room -= len(kept[name])
-    return [{"name": name, "size": len(groups[name]), "rows": kept[name]} for name in groups]
+    return {
+        "columns": [column.replace("_", " ") for column in columns],
+        "labels": labels,
+        "groups": [{"name": x, "size": len(groups[x]), "rows": kept[x]} for x in groups],
+    }
+
+
+def words(model: Model) -> dict[str, Any]:
+    rows = model.word_counts
+    if not model.scorer:
+        return entries(WordCount._fields[:2], 1, {"Found": [row[:2] for row in rows]}, MOST_ROWS)
+    orders: dict[str, Callable[[Any], int]] = {
+        "Found": lambda row: row.count,
+        "False alarms": lambda row: row.false_alarms,
+        "Missed": lambda row: row.gold_count - row.hits,
+    }
+    groups = {x: sorted(filter(key, rows), key=key, reverse=True) for x, key in orders.items()}
+    return entries(WordCount._fields, 1, groups, MOST_ROWS)
+
+
+def rules(model: Model) -> dict[str, Any]:
+    def brief(figure: float | None) -> float | None:
+        return figure and (round(figure) if figure >= 100 else float(f"{figure:.3g}"))
+
+    groups = defaultdict(list)
+    for rule in model.rule_counts():
+        groups[rule.member or "All rules"].append((*rule[:2], *map(brief, rule[2:-1])))
+    return entries(RuleCount._fields[:-1], 2, groups, MOST_ROWS)

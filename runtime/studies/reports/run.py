@@ -73,17 +73,18 @@ def _scores(model: Model, exhibit: Exhibit, gold: Gold | None) -> dict[str, Any]
 
 
 def _lexicons(model: Model, exhibit: Exhibit) -> dict[str, Any]:
-    first = list(exhibit.lexicons)[: len(plots.COLOURS)]
+    columns, first = exhibit.lexicon_columns, list(exhibit.lexicons)[: len(plots.COLOURS)]
     entries = {name: [row[-1] for row in exhibit.lexicons[name]] for name in first}
-    segments = {"found": list(model.cut_text.counts().values())}
+    segments = {"found": [row.count for row in model.word_counts if row.count]}
     if model.scorer:
-        segments["gold"] = list(model.scorer.reference.counts().values())
+        segments["gold"] = list(model.scorer.gold_counts.values())
     drawn = {"Frequency by rank: the lexicon": entries, "Frequency by rank: segments": segments}
     return {
-        "lexicon": {
-            "columns": exhibit.lexicon_columns,
-            "groups": listings.lexicons(exhibit.lexicons),
-        },
+        "lexicon": listings.entries(
+            columns, len(columns) - 1, exhibit.lexicons, listings.MOST_ENTRIES
+        ),
+        "words": listings.words(model),
+        "rules": listings.rules(model),
         "frequencies": [
             plots.rank_frequency(title, lines) for title, lines in drawn.items() if lines
         ],

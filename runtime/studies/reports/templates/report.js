@@ -63,20 +63,20 @@ function listing(name, controls, pageSize, choose, draw) {
   refresh();
 }
 
-function showLexicon() {
-  const groups = dataOf("lexicon");
+function showEntries(table) {
+  const groups = dataOf(table);
   function choose(matches) {
-    const { rows, size, name } = groups[byId("lexicon-group").selectedIndex];
+    const { rows, size, name } = groups[byId(`${table}-group`).selectedIndex];
     const ranked = rows.map((row, place) => [place + 1, ...row]);
     return {
-      rows: ranked.filter((row) => matches(...row.slice(1, -1))),
+      rows: ranked.filter((row) => matches(...row.filter((value) => typeof value === "string"))),
       label: name,
-      remark: rows.length < size ? `The page holds the first ${thousands(rows.length)} forms; lexicon.tsv has all.` : "",
+      remark: rows.length < size ? `The page holds the first ${thousands(rows.length)}; ${table}.tsv has all.` : "",
     };
   }
   const cell = (value) =>
-    typeof value === "number" ? element("td", "number", thousands(value)) : element("td", "", value);
-  listing("lexicon", ["group"], 18, choose, (row) => element("tr", "", ...row.map(cell)));
+    typeof value === "number" ? element("td", "number", thousands(value)) : element("td", "", value ?? "");
+  listing(table, ["group"], 18, choose, (row) => element("tr", "", ...row.map(cell)));
 }
 
 // `parts` is text, percentage, flags, text and so on.
@@ -136,7 +136,7 @@ function filterRuns() {
   }
 }
 
-if (byId("lexicon-data")) showLexicon();
+["lexicon", "words", "rules"].filter((table) => byId(`${table}-data`)).forEach(showEntries);
 if (byId("utterances-data")) showUtterances();
 if (byId("drawings-list")) showDrawings();
 byId("runs-search")?.addEventListener("input", filterRuns);

@@ -101,6 +101,10 @@ def test_a_run(tmp_path):
         enter("lexicon-search", "");
         enter("lexicon-group", 1, "selectedIndex");
         seen.collocations = rows("#lexicon-list");
+        enter("words-group", 1, "selectedIndex");
+        seen.alarms = rows("#words-list");
+        enter("rules-search", "^Colloc+$");
+        seen.rules = rows("#rules-list");
         const drawn = () => all("#drawings svg").filter((svg) => svg.checkVisibility());
         seen.trees = [drawn().map((svg) => svg.textContent)];
         page.getElementById("all-symbols").click();
@@ -133,6 +137,13 @@ def test_a_run(tmp_path):
         for name in ("Word", "Colloc")
     )
     assert seen["words"] == [row for row in words if row[1].startswith("t")][:18] != []
+    alarms = sorted(model.words(), key=lambda row: -row["false_alarms"])[:18]
+    assert [row[1:] for row in seen["alarms"]] == [list(map(str, x.values())) for x in alarms]
+    rules = [rule for rule in model.rules() if rule["symbol"] == "Colloc+"]
+    assert [(row[2], float(row[5])) for row in seen["rules"]] == [
+        (rule["expansion"], pytest.approx(rule["probability"], rel=0.006)) for rule in rules
+    ]
+    assert len(rules) == 2
     assert len(seen["captions"]) > 40
     assert {text.replace(" ", "") for text in seen["captions"]} <= set(
         map("".join, model.segmentation)
@@ -372,6 +383,6 @@ def test_a_large_run_is_sampled_and_only_reports_are_replaced(tmp_path, monkeypa
         gramlet.report(tmp_path)
     text = gramlet.report(tmp_path, overwrite=True).read_text(encoding="utf-8")
     assert gramlet.report(tmp_path).read_text(encoding="utf-8") == text
-    utterances, lexicons = map(json.loads, re.findall('-data">(.*?)</script>', text))
+    utterances, lexicons, *_ = map(json.loads, re.findall('-data">(.*?)</script>', text))
     assert (utterances["size"], [row[0] for row in utterances["rows"]]) == (21, [1, 11, 21])
     assert sum(len(group["rows"]) for group in lexicons) == 5
