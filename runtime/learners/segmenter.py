@@ -22,6 +22,8 @@ from gramlet.runtime.files.text import read_batches
 from gramlet.runtime.files.tsv import format_rows
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.units import UnitKind
+from gramlet.runtime.learners import alternatives
+from gramlet.runtime.learners.alternatives import Alternative
 from gramlet.runtime.runs.learner import Note
 from gramlet.runtime.runs.model import Model, Scores
 from gramlet.runtime.runs.options import Segmenting
@@ -55,6 +57,11 @@ class Segmenter(Model):
     def log_probabilities(self, corpus: Corpus) -> np.ndarray:
         """Per line: 0 if it is blank, and minus infinity if it has no analysis."""
         raise GramletError(f"{self.run.method.title} gives no probability to a line")
+
+    def chances_of_cuts(self, corpus: Corpus) -> np.ndarray | None:
+        """Per line, the share of `vote_on` for exactly the cuts in `corpus.gaps`; lines with one
+        number are copies. None if the gaps are independent."""
+        return None
 
     def why_not(self, units: Sequence[str]) -> str:
         """The likely reason that a line has no analysis."""
@@ -91,6 +98,13 @@ class Segmenter(Model):
         if failures:
             warnings.warn(f"{failures:,} lines could not be parsed and stay whole", stacklevel=2)
         return _as_asked(text, found)
+
+    def segmentations(self, text: Any, n: int = 5) -> Any:
+        """The `n` most probable segmentations of one utterance, or of each of many, with their
+        probabilities."""
+        count = Segmenting(count=n).count or 1
+        found = (self._alternatives(corpus, count) for corpus in self.batches(text))
+        return _as_asked(text, [line for batch in found for line in batch])
 
     def segment_words(self, text: str, separator: str | None = None) -> str:
         """Running text with `separator` at the cuts inside each word, and all else as it was."""
@@ -145,6 +159,11 @@ class Segmenter(Model):
         if style.each_word:
             yield from self._segmented_words(str(text), reading, style, note)
             return
+        if style.count:
+            style.allow_only(("count", "separator"), "-n")
+            for corpus in self.read(text, reading):
+                yield alternatives.listed(self._alternatives(corpus, style.count), style.separator)
+            return
         if style.keep_format:
             style.allow_only(("keep_format", "threshold", "seed"), "--keep-format")
         tally, opened = _Tally(), open_like(text, self.run.reading, reading)
@@ -179,6 +198,11 @@ class Segmenter(Model):
         """A string, or each item of a list, series or data frame, is one utterance."""
         for rows in utterances(text, self.run.reading, column):
             yield encode("the input", rows, self.run.corpus.cutting)
+
+    def _alternatives(self, corpus: Corpus, count: int) -> list[list[Alternative]]:
+        shares = self.as_known(corpus, self.vote_on(corpus, SAMPLES, 0))
+        given = self.run.known.rows_of(corpus) >= 0 if self.run.known else None
+        return alternatives.best_segmentations(corpus, shares, count, self.chances_of_cuts, given)
 
     def _cut_by(self, corpus: Corpus, shares: np.ndarray, threshold: float | None) -> Segmented:
         starts = shares > (self.threshold if threshold is None else threshold)

@@ -13,6 +13,7 @@ _COMMON, _SCORES, _SAMPLER, _CCG = "Common", "Scores", "Sampler", "CCG inventori
 _BASELINES, _RUNNING, _TREES = "Baselines", "Running", "Writing trees"
 
 Chains = Annotated[int, Meta(ge=1, le=1000, description="a whole number from 1 to 1,000")]
+Alternatives = Annotated[int, Meta(ge=1, le=10_000, description="from 1 to 10,000")]
 Parts = Annotated[int, Meta(ge=2, description="a whole number of at least 2")]
 Concentration = Annotated[float, Meta(ge=1e-12, le=1e12, description="from 1e-12 to 1e12")]
 Rate = Annotated[float, Meta(gt=0, le=1, description="above 0 and at most 1")]
@@ -240,6 +241,12 @@ class Segmenting(Schema):
     )
     threshold: Share | None = option(
         "Cut where the vote is above this share. Default: the run's.", _COMMON
+    )
+    count: Alternatives | None = option(
+        "Print so many of each line's most probable segmentations, each with its probability, and "
+        "then a blank line.",
+        _COMMON,
+        flags=("--count", "-n"),
     )
     probabilities: bool = option(
         "Add a column: the probability of a cut in each gap between units.", _COMMON, False

@@ -19,7 +19,7 @@ from gramlet.runtime.ir.grounding import class_operands, kind_of, own_alphabet, 
 from gramlet.runtime.ir.named_classes import StandIns
 from gramlet.runtime.ir.resolution import resolve
 from gramlet.runtime.ir.state import ChainState
-from gramlet.runtime.ir.tables import Tables, Utterances
+from gramlet.runtime.ir.tables import KnownCuts, Tables, Utterances
 from gramlet.runtime.ir.tree import CLOSE, OPEN, GrowingTree, Tree
 from gramlet.runtime.ir.units import UnitKind
 from gramlet.runtime.learners.adaptor.coverage import Reasons
@@ -62,16 +62,16 @@ class Applier:
 
     def shares(self, corpus: Corpus, samples: int, seed: int) -> np.ndarray:
         """Per code point, the probability that a segment starts there; 0 without a tree."""
-        segments = [self.tables.symbols.index(name) for name in self.grammar.segments]
         shares = np.zeros(len(corpus.text.codes) + 1)
         for parser, lines, utterances in self._groups(corpus):
-            found = parser.cut_probabilities(utterances, segments, samples, seed)
+            found = parser.cut_shares(utterances, self._segments)
             # A mark has no width, so a cut on either side of it falls in the same place.
             np.maximum.at(shares, corpus.positions(lines), found * ~_at_end(corpus, lines))
         return shares[:-1]
 
     def log_probabilities(self, corpus: Corpus) -> np.ndarray:
-        """Per line: 0 if it is blank, and minus infinity without a tree."""
+        """Per line, of the trees that `corpus.gaps` allows: minus infinity without one, and 0 if
+        the line is blank."""
         totals = np.where(np.diff(corpus.offsets) > 0, -math.inf, 0.0)
         for parser, lines, utterances in self._groups(corpus):
             totals[lines] = parser.log_probabilities(utterances)
@@ -130,7 +130,15 @@ class Applier:
                 chosen, offsets = gather(corpus.offsets, lines)
                 units = reader.numbered(corpus.alphabet)[corpus.units[chosen]]
                 roots = np.full(len(lines), self._root, np.int32)
-                yield reader.parser, lines, Utterances(units, offsets, roots)
+                known = None
+                if corpus.gaps is not None:
+                    marks = reader.numbered(corpus.cutting.all_marks).tolist()
+                    known = KnownCuts(corpus.gaps[chosen], self._segments, marks)
+                yield reader.parser, lines, Utterances(units, offsets, roots, known)
+
+    @cached_property
+    def _segments(self) -> list[int]:
+        return [self.tables.symbols.index(name) for name in self.grammar.segments]
 
     @cached_property
     def _root(self) -> int:

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
@@ -105,6 +106,16 @@ class AdaptorModel(Segmenter):
         """Of the chains' mean probability."""
         found = self._of_each(lambda chain: chain.log_probabilities(corpus), corpus)
         return np.logaddexp.reduce(found) - math.log(len(found))
+
+    def chances_of_cuts(self, corpus: Corpus) -> np.ndarray:
+        firsts = np.flatnonzero(np.diff(corpus.numbers, prepend=-1))
+        free, copies = replace(corpus, gaps=None).take(firsts), np.diff(firsts, append=len(corpus))
+
+        def chances(chain: Applier) -> np.ndarray:
+            totals = np.nan_to_num(chain.log_probabilities(free))
+            return np.exp(chain.log_probabilities(corpus) - np.repeat(totals, copies))
+
+        return self._of_each(chances, corpus).mean(0)
 
     def why_not(self, units: Sequence[str]) -> str:
         return self.best.why_not(units)

@@ -22,8 +22,8 @@ def rule_counts(
     stated, member = set(grammar.symbols()), grammar.label or None
     for rule in np.lexsort((-chances.mean(axis=0), tables.rule_parent)).tolist():
         if (symbol := tables.symbols[tables.rule_parent[rule]]) in stated:
-            expansion = _expansion(tables, rule)
-            yield RuleCount(symbol, expansion, *counts[rule], *probabilities[rule], member)
+            figures = counts[rule] + probabilities[rule]
+            yield RuleCount._make((symbol, _expansion(tables, rule), *figures, member))
 
 
 def _uses(tables: Tables, state: ChainState) -> np.ndarray:
