@@ -9,6 +9,8 @@ demo: $(VENV)/installed
 
 test: $(VENV)/installed-for-tests
 	$(BIN)/python -m pytest -q -n auto --maxprocesses 4
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python -m pytest -q tests/runtime/engine \
+		--ignore tests/runtime/engine/test_exactness.py
 
 lint: $(VENV)/installed-for-tests
 	$(BIN)/ruff check .

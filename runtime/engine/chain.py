@@ -10,7 +10,7 @@ from gramlet.runtime.engine import parameters
 from gramlet.runtime.engine.chart import LONGEST_STRING
 from gramlet.runtime.engine.counts import NODE, PLACES_PER_NODE, Counts
 from gramlet.runtime.engine.cuts import BOUNDARY, mark_all_cuts, segment_flags
-from gramlet.runtime.engine.known_cuts import pin_tables, plans_for, violated
+from gramlet.runtime.engine.known_cuts import Screen, pin_tables, plans_for, violated
 from gramlet.runtime.engine.lookup import rehashed
 from gramlet.runtime.engine.native.buffers import buffer, with_room, zeros
 from gramlet.runtime.engine.native.random import seeded
@@ -84,7 +84,9 @@ class Chain:
         control = zeros(1, CONTROL)
         control[0] = (planner.nodes_per_unit, WINDOW, False, 0, 0)
         counts, workspace = empty_counts(planner, text), Workspace.of(len(self._stack))
-        snapshot = Snapshot.of(planner).knowing(gaps)
+        snapshot = Snapshot.of(graph)
+        if planner.screening:
+            snapshot = snapshot.knowing(gaps, Screen.of(planner))
         self._sampler = Sampler(graph, counts, snapshot, workspace, seeded(0), control)
         self._families = parameters.families_of(planner, None)
         self._symbol_family = buffer(grammar.symbol_family, np.int32)

@@ -13,7 +13,7 @@ has it filled.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gramlet.runtime.engine.native.buffers import Buffer, Record, clear, record, with_room, zeros
 from gramlet.runtime.engine.native.jit import inline, kernel, rarely
@@ -76,7 +76,7 @@ class Chart(NamedTuple):
     regions: Buffer  # per slot
     weights: Buffer  # per edge
     exponents: Buffer  # per position
-    gaps: Buffer  # per position of the whole text, if a plan is screened
+    gaps: Any  # per position of the whole text; None compiles kernels without known cuts
     extent: Buffer
 
     @classmethod
@@ -89,7 +89,7 @@ class Chart(NamedTuple):
             zeros(len(graph.slots), REGION),
             zeros(len(graph.edges), "f8"),
             zeros(LONGEST_STRING + 1, "i8"),
-            zeros(0, GAP),
+            None,
             extent,
         )
 

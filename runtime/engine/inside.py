@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gramlet.runtime.engine.chart import Chart, ends_of, index_of
 from gramlet.runtime.engine.native.buffers import Buffer, Record
-from gramlet.runtime.engine.native.jit import inline, kernel, rarely
+from gramlet.runtime.engine.native.jit import inline, kernel
 from gramlet.runtime.engine.native.lanes import (
     LANES,
     Lanes,
@@ -77,8 +77,7 @@ def fill_rows(
                     _add_binary(chart, rows, edge, chart.weights[number], semiring)
         if cycle:
             _close_cycle(graph, chart, first, starts[0], last_row, semiring)
-        if rarely(is_gate(graph.slots[first])):
-            _close_gate(graph, chart, first, starts[0], last_row)
+        _close_gate(graph, chart, chart.gaps, first, starts[0], last_row)
         index += max(cycle, 1)
 
 
@@ -87,21 +86,27 @@ def is_gate(slot: Record) -> bool:
     return slot.screen == SEGMENT or slot.screen == FILLER
 
 
-@kernel
-def _close_gate(graph: Hypergraph, chart: Chart, slot: int, first_row: int, last_row: int) -> None:
-    """Empty the cells that the known cuts rule out."""
-    for start in range(first_row, last_row + 1):
+@inline
+def _close_gate(
+    graph: Hypergraph, chart: Chart, gaps: Buffer | None, slot: int, first_row: int, last_row: int
+) -> None:
+    """If the slot is a gate, empty the cells that the known cuts rule out."""
+    if gaps is None:
+        return
+    for start in range(first_row, last_row + 1 if is_gate(graph.slots[slot]) else 0):
         for end in ends_of(graph, chart, slot, start):
-            passes = lets_through(chart, graph.slots[slot], start, end)
+            passes = lets_through(chart, gaps, graph.slots[slot], start, end)
             here = index_of(chart, slot, start, end)
             chart.cells[here] = chart.cells[here] if passes else 0.0
 
 
 @inline
-def lets_through(chart: Chart, gate: Record, start: int, end: int) -> bool:
+def lets_through(chart: Chart, gaps: Buffer | None, gate: Record, start: int, end: int) -> bool:
     """Whether the known cuts allow a gate's span."""
+    if gaps is None:
+        return True
     offset = chart.extent[0].offset
-    first, last = chart.gaps[offset + start], chart.gaps[offset + end]
+    first, last = gaps[offset + start], gaps[offset + end]
     if gate.screen == SEGMENT:
         return (offset + end <= first.reach) & (not first.forbidden) & (not last.forbidden)
     one_place = last.place == first.place

@@ -17,7 +17,7 @@ from gramlet.runtime.engine.decoding import Decoder, Tally, decode, parse_all
 from gramlet.runtime.engine.flow import Flow
 from gramlet.runtime.engine.forest import Forest
 from gramlet.runtime.engine.kbest import Branch
-from gramlet.runtime.engine.known_cuts import fits, plans_for
+from gramlet.runtime.engine.known_cuts import Screen, fits, plans_for
 from gramlet.runtime.engine.labels import Labels
 from gramlet.runtime.engine.native.buffers import Buffer, buffer, with_room, zeros
 from gramlet.runtime.engine.native.random import seeded
@@ -55,7 +55,10 @@ class Parser:
         self._stack = stack_for(planner, LONGEST_STRING)
         draft = len(self._stack)
         self._counts = rebuilt(planner, graph, counts, analyses.store, analyses.utterances, draft)
-        self._snapshot = planner, Snapshot.of(planner)  # the last one used
+        self._snapshot: tuple[Planner | None, Snapshot] = (
+            None,
+            Snapshot.of(graph),
+        )  # the last one used, with its planner
 
     def log_probabilities(self, utterances: Utterances) -> np.ndarray:
         """Of each utterance, over all its trees; minus infinity if it has none."""
@@ -171,16 +174,18 @@ class Parser:
         utterances: Utterances,
         viterbi: bool,
     ) -> Decoder:
-        snapshot = self._snapshot[1] if self._snapshot[0] is planner else Snapshot.of(planner)
+        graph, (last_planner, snapshot) = planner.graph(np.unique(plans)), self._snapshot
+        if last_planner is not planner:
+            snapshot = Snapshot.of(graph).knowing(gaps, Screen.of(planner))
         counts, weights, best_tables = self._counts, zeros(0, "f8"), zeros(0, "i4")
         if viterbi:
             labels = self._labels
             counts, weights, best_tables = labels.viterbi_counts, labels.weights, labels.best_tables
         screen = snapshot.screen._replace(label_weights=weights)
         return Decoder(
-            planner.graph(np.unique(plans)),
+            graph,
             counts._replace(text=buffer(utterances.units, np.int32)),
-            snapshot.knowing(gaps)._replace(screen=screen),
+            snapshot.knowing(gaps, screen),
             buffer(utterances.offsets, np.int64),
             buffer(plans, np.int32),
             viterbi,

@@ -13,7 +13,7 @@ would see if it were drawn; they are noted, and compared once the chart is fille
 import math
 from typing import NamedTuple
 
-from gramlet.runtime.engine.chart import beside_cell, body_beside_cell, draw_edge
+from gramlet.runtime.engine.chart import Chart, beside_cell, body_beside_cell, draw_edge
 from gramlet.runtime.engine.counts import (
     Counts,
     add_node,
@@ -25,13 +25,13 @@ from gramlet.runtime.engine.counts import (
     table_at,
     weight,
 )
-from gramlet.runtime.engine.known_cuts import fitting_share, old_slot, scan_dish
+from gramlet.runtime.engine.known_cuts import Screen, fitting_share, old_slot, scan_dish
 from gramlet.runtime.engine.lookup import find_choice
 from gramlet.runtime.engine.native.buffers import Buffer, Record, record, zeros
-from gramlet.runtime.engine.native.jit import inline, kernel, rarely
+from gramlet.runtime.engine.native.jit import inline, rarely
 from gramlet.runtime.engine.native.random import uniform
 from gramlet.runtime.engine.planning.hypergraph import Hypergraph
-from gramlet.runtime.engine.planning.slots import BRANCHING, NONE, SCREENED_CACHE, SPELLED
+from gramlet.runtime.engine.planning.slots import BRANCHING, NONE, SPELLED
 from gramlet.runtime.engine.snapshot import Snapshot, tempered
 from gramlet.runtime.engine.stack import (
     END_OF_LABEL,
@@ -130,8 +130,8 @@ def recount(
         dish = counts.choices[node.dish]
         visit.slot, visit.start, visit.end = dish.slot, position - node.length, position
         visit.cached, visit.opening = _dish_and_opening(counts, dish)
-        if rarely(screened):
-            _screen_note(graph, counts, snapshot, node, visit)
+        if screened:
+            _screen_note(graph, counts, snapshot.chart, snapshot.screen, node, visit)
         tables += 1
         if opened_or_closed:
             depth = push_items(workspace.stack, depth, first, index)
@@ -141,11 +141,18 @@ def recount(
     return rules, tables
 
 
-@kernel
+@inline
 def _screen_note(
-    graph: Hypergraph, counts: Counts, snapshot: Snapshot, node: Record, visit: Record
+    graph: Hypergraph,
+    counts: Counts,
+    chart: Chart,
+    screen: Screen | None,
+    node: Record,
+    visit: Record,
 ) -> None:
-    chart, screen, dish = snapshot.chart, snapshot.screen, counts.choices[node.dish]
+    if screen is None:
+        return
+    dish = counts.choices[node.dish]
     slot = old_slot(graph, chart, screen, node.symbol, visit.start, visit.end)
     if slot:
         visit.slot = slot
@@ -219,7 +226,9 @@ def propose(
             ratio = _times(ratio, now / before)
             items[draft], draft = graph.spelling_rules[choice], draft + 1
         else:
-            table, change = _draw_table(graph, counts, snapshot, random, slot, offset, start, end)
+            table, change = _draw_table(
+                graph, counts, snapshot, snapshot.screen, random, slot, offset, start, end
+            )
             ratio = _times(ratio, change)
             if seat(counts, table, 1):  # it is new, so its label is drawn next
                 stack[depth].table, stack[depth].first_item = table, draft
@@ -243,6 +252,7 @@ def _draw_table(
     graph: Hypergraph,
     counts: Counts,
     snapshot: Snapshot,
+    screen: Screen | None,
     random: Buffer,
     slot: int,
     offset: int,
@@ -251,22 +261,23 @@ def _draw_table(
 ) -> tuple[int, float]:
     """An old or a new table for a span, by the counts of this moment; and the weight of all such
     tables as a multiple of their weight in the snapshot."""
-    chart, screen = snapshot.chart, snapshot.screen
-    screened = graph.slots[slot].screen == SCREENED_CACHE
-    ordinary = graph.symbols[graph.slots[slot].symbol].slot if rarely(screened) else slot
+    ordinary = slot
+    if screen is not None:
+        ordinary = graph.symbols[graph.slots[slot].symbol].slot
     choice = find_choice(counts, graph.slots, ordinary, offset + start, offset + end)
     dish = counts.choices[choice]
     cached, opening = _dish_and_opening(counts, dish)
-    if rarely(screened):
-        cached = fitting_share(graph, counts, chart, screen, slot, dish, start)
+    if screen is not None and slot != ordinary:
+        cached = fitting_share(graph, counts, snapshot.chart, screen, slot, dish, start)
     joining, opening, before = _join_and_open(graph, snapshot, slot, start, end, cached, opening)
     point = uniform(random) * (joining + opening)
-    if rarely(screened) and point < joining:
-        limit = point / joining * cached * weight(counts.urns[dish.urn])
-        _, table = scan_dish(graph, counts, chart, screen, slot, dish, start, limit)
-        return table, (joining + opening) / before
     if point < joining:
-        return table_at(counts, dish, point / joining), (joining + opening) / before
+        if screen is not None and slot != ordinary:
+            limit = point / joining * cached * weight(counts.urns[dish.urn])
+            _, table = scan_dish(graph, counts, snapshot.chart, screen, slot, dish, start, limit)
+        else:
+            table = table_at(counts, dish, point / joining)
+        return table, (joining + opening) / before
     table = add_node(counts, graph.slots[slot].symbol, offset + start, end - start)
     serve(counts, table, choice)
     return table, (joining + opening) / before

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from gramlet.runtime.engine.chart import lay_out, try_wider
 from gramlet.runtime.engine.counts import PLACES_PER_NODE, Counts, copy_items, keep_label
 from gramlet.runtime.engine.cuts import mark_boundaries
+from gramlet.runtime.engine.known_cuts import Screen
 from gramlet.runtime.engine.native.buffers import Buffer, Record, record
 from gramlet.runtime.engine.native.jit import entry, inline, kernel, rarely
 from gramlet.runtime.engine.native.random import uniform
@@ -90,8 +91,7 @@ def _resample(
     for. Returns where the accepted draft ends; 0 if it is rejected; NONE if there is no tree."""
     graph, counts, snapshot, workspace, random, control = sampler
     length = snapshot.chart.extent[0].length
-    if rarely(plan.screened) and first < end:
-        _describe_old(sampler, plan, offset, first)
+    _describe_old(sampler, snapshot.screen, plan, offset, first, end)
     notes = recount(graph, counts, snapshot, workspace, first, end, length, -1, plan.screened)
     control[0].proposed += 1
     has_tree = fill_snapshot(graph, counts, snapshot, plan, offset, part == _WHOLE)
@@ -111,25 +111,20 @@ def _resample(
     return 0 if has_tree else NONE
 
 
-@kernel
-def _describe_old(sampler: Sampler, plan: Record, offset: int, first: int) -> None:
-    """Set `Screen.old` to the boundaries of the analysis at `items[first:]`."""
-    extent, (segments, _, stack, _, old, _) = (
-        sampler.snapshot.chart.extent[0],
-        sampler.snapshot.screen,
-    )
-    extent.offset = offset
-    mark_boundaries(
-        sampler.graph,
-        sampler.counts,
-        stack,
-        segments,
-        plan.number,
-        False,
-        first,
-        extent.length,
-        old,
-    )
+@inline
+def _describe_old(
+    sampler: Sampler, screen: Screen | None, plan: Record, offset: int, first: int, end: int
+) -> None:
+    """Set `screen.old` to the boundaries of `items[first:end]`, if the plan is screened."""
+    if screen is None:
+        return
+    graph, counts, extent = sampler.graph, sampler.counts, sampler.snapshot.chart.extent[0]
+    segments, _, stack, _, old, _ = screen
+    if plan.screened and first < end:
+        extent.offset = offset
+        mark_boundaries(
+            graph, counts, stack, segments, plan.number, False, first, extent.length, old
+        )
 
 
 @kernel

@@ -4,7 +4,7 @@ Each dish acts as one more rule of its symbol (Johnson, Griffiths and Goldwater 
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -34,7 +34,7 @@ from gramlet.runtime.engine.lookup import (
 from gramlet.runtime.engine.native.buffers import Buffer, Record, buffer, record, zeros
 from gramlet.runtime.engine.native.jit import entry, inline, kernel, rarely
 from gramlet.runtime.engine.native.lanes import SUM
-from gramlet.runtime.engine.planning.hypergraph import Hypergraph, Planner
+from gramlet.runtime.engine.planning.hypergraph import Hypergraph
 from gramlet.runtime.engine.planning.slots import BRANCHING, NONE, SCREENED_CACHE
 from gramlet.runtime.engine.underflow import fill_rooted, fill_scaled, fill_viterbi, take_roots
 
@@ -49,21 +49,20 @@ class Snapshot(NamedTuple):
     shares: Buffer  # per spelled or adapted slot: the inverse of its urn's weight
     candidates: Buffer
     power: Buffer  # one number: the inverse of the temperature
-    screen: Screen
+    screen: Any  # a Screen; None compiles kernels without known cuts
 
     @classmethod
-    def of(cls, planner: Planner) -> "Snapshot":
-        graph = planner.graph([])
+    def of(cls, graph: Hypergraph) -> "Snapshot":
         return cls(
             Chart.of(graph),
             zeros(len(graph.slots), "f8"),
             zeros(2 * LONGEST_STRING + 1, CANDIDATE),
             buffer([1.0]),
-            Screen.of(planner),
+            None,
         )
 
-    def knowing(self, gaps: Buffer) -> "Snapshot":
-        return self._replace(chart=self.chart._replace(gaps=gaps))
+    def knowing(self, gaps: Buffer, screen: Screen) -> "Snapshot":
+        return self._replace(chart=self.chart._replace(gaps=gaps), screen=screen)
 
     def grown(self) -> "Snapshot":
         return self._replace(chart=self.chart.grown())
@@ -142,7 +141,16 @@ def give_weights(
     for index in range(plan.first_step, plan.end_step):
         if graph.steps[index].namespace != NONE:
             _look_up_spans(counts, snapshot, graph.steps[index].namespace, offset)
-    if rarely(plan.screened):
+    _give_screened(graph, counts, snapshot, snapshot.screen, plan)
+
+
+@inline
+def _give_screened(
+    graph: Hypergraph, counts: Counts, snapshot: Snapshot, screen: Screen | None, plan: Record
+) -> None:
+    if screen is None:
+        return
+    if plan.screened:
         for index in range(plan.first_step, plan.end_step):
             if graph.slots[graph.steps[index].slot].screen == SCREENED_CACHE:
                 _look_up_screened(graph, counts, snapshot, graph.steps[index].slot)

@@ -129,7 +129,9 @@ def fill_rooted(graph: Hypergraph, chart: Chart, plan: Record) -> None:
 
 @kernel
 def _fill_rooted_cell(graph: Hypergraph, chart: Chart, slot: int, start: int, end: int) -> None:
-    if is_gate(graph.slots[slot]) and not lets_through(chart, graph.slots[slot], start, end):
+    if is_gate(graph.slots[slot]) and not lets_through(
+        chart, chart.gaps, graph.slots[slot], start, end
+    ):
         return
     total = cell(chart, slot, start, end)
     for number in range(graph.slots[slot].first_edge, graph.slots[slot].end_edge):

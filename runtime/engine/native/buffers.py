@@ -5,6 +5,7 @@ Numba passes an array as seven words and tests every index for a negative sign. 
 """
 
 import operator
+from functools import cache
 from typing import Any
 
 import numba
@@ -72,7 +73,13 @@ class BufferType(types.Type):
 
 @typeof_impl.register(Buffer)
 def _type_of(value: Buffer, _context: Any) -> BufferType:
-    return BufferType(numba.from_dtype(value.dtype))
+    return _type_for(value.dtype)
+
+
+@cache
+def _type_for(dtype: np.dtype) -> BufferType:
+    """Numba asks for the type of every buffer in every call from Python."""
+    return BufferType(numba.from_dtype(dtype))
 
 
 @register_model(BufferType)

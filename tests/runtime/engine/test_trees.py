@@ -7,6 +7,7 @@ import pytest
 from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 from reference.adaptor_grammars import COLLOC, random_problems, tables_of, utterances_of
+from reference.extreme_grammars import check_best_trees
 from reference.stories import cuts_of, obeys, tree_probabilities
 
 from gramlet import GramletError
@@ -95,3 +96,26 @@ def test_restoring_redraws_only_the_lines_that_disagree():
     assert cuts == [True, True, False, True, *chain.cuts(word)[4:], True, True, False]
     with pytest.raises(GramletError, match="another corpus"):
         Chain.restore(tables, chain.state(), utterances_of(tables, lines[::-1]))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_no_tree_beats_the_best_whatever_the_weights(seed):
+    check_best_trees(seed, longest=500 if seed < 4 else 100)
+
+
+def test_the_best_tree_is_found_past_a_stretch_that_would_overflow():
+    tables = tables_of(
+        "S -> W | W S; W -> Open Xs Close | a 1e-3 | x 1e-3 | o 1e-3 | c 1e-3;"
+        "Xs -> X | X Xs; X -> x; Open -> o; Close -> c"
+    )
+    line = utterances_of(tables, ["aao" + "x" * 400 + "ca"]).units.tolist()
+    (tree, logarithm), *_ = Parser(tables).best_trees(line, 0)
+    assert ("Xs", 3, 403) in tree.spans()
+    assert logarithm == pytest.approx(404 * math.log(0.5) + math.log(1e-9 / 1.004**4))
+
+
+def test_trees_that_a_scaled_row_loses_are_still_counted():
+    """`Y` is likelier in all, but a thousand orders of magnitude behind `X` at the middle."""
+    tables = tables_of("S -> X | Y; X -> P | P X; Y -> Q | Q Y; P -> a 1e-20 | b; Q -> a | b 1e-10")
+    (found,) = Parser(tables).log_probabilities(utterances_of(tables, ["a" * 100 + "b" * 100]))
+    assert found == pytest.approx(201 * math.log(0.5) - 1000 * math.log(10))
