@@ -40,7 +40,7 @@ def fill(graph: Hypergraph, chart: Chart, plan: Record, semiring: Semiring) -> N
     while index < plan.end_step:
         end, height = index + _stage(graph, index), 1
         if end == index:
-            height = length
+            height, end = length, index if plan.staged else plan.end_step
             while end < plan.end_step and not _stage(graph, end):
                 end += 1
         for row in range(length - height, -1, -1):

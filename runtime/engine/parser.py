@@ -30,6 +30,8 @@ from gramlet.runtime.ir.state import ChainState
 from gramlet.runtime.ir.tables import KnownCuts, Tables, Utterances
 from gramlet.runtime.ir.tree import Tree
 
+_KEPT_CELLS = 1 << 20  # a larger chart is freed after each call, as a model has many parsers
+
 
 class _Parsed(NamedTuple):
     decoder: Decoder
@@ -163,7 +165,8 @@ class Parser:
             tally = tally._replace(flow=flow._replace(cells=cells))
             if (done := parse_all(decoder, done, tally)) < len(utterances):
                 decoder = decoder._replace(snapshot=decoder.snapshot.grown())
-        self._snapshot = planner, decoder.snapshot
+        if len(decoder.snapshot.chart.cells) <= _KEPT_CELLS:
+            self._snapshot = planner, decoder.snapshot
         return _Parsed(decoder, tally.log_probabilities[:], tally.votes[:], flow.shares[:units])
 
     def _decoder(

@@ -1,4 +1,4 @@
-"""Random grammars whose weights span sixty orders of magnitude, with long lines that they derive."""
+"""Random grammars whose weights span sixty orders of magnitude, and long lines for them."""
 
 import math
 import random

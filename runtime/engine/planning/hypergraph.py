@@ -45,7 +45,8 @@ SYMBOL = record(
     body="i4",
     adapted="?",
     screened="?",  # its plan obeys known cuts
-    level="i2",  # how deeply adaptors nest in it
+    staged="?",  # some slots of its plan are filled row by row
+    level="i4",  # how deeply adaptors nest in it
     implied="i4",  # the rule that leaves no item
     first_step="i4",  # the plan of its body
     end_step="i4",
@@ -128,7 +129,7 @@ class Planner:
             missing = wanted[symbols["end_step"][wanted] == 0]
             if missing.size:
                 plans = [self._plan(self._roots[root]) for root in missing.tolist()]
-                fields = ("first_step", "end_step", "stop_rule", "more_rule")
+                fields = ("first_step", "end_step", "staged", "stop_rule", "more_rule")
                 for name, values in zip(fields, zip(*plans, strict=True), strict=True):
                     symbols[name][missing] = values
                 steps = buffer(self._steps, STEP)
@@ -142,7 +143,8 @@ class Planner:
             named = NONE if namespace in walked else namespace
             self._steps.append((slot.number, named, need.margin, need.all_starts))
             walked.add(namespace)
-        return first, len(self._steps), *(order.list_rules(root) or (NONE, NONE))
+        staged = self._graph.slots["stage"][[step[0] for step in self._steps[first:]]].any()
+        return first, len(self._steps), staged, *(order.list_rules(root) or (NONE, NONE))
 
     def _pack_slots(self, stages: list[order.Stage], levels: dict[Slot, int]) -> Buffer:
         settled = order.unambiguous(stages)
