@@ -173,13 +173,15 @@ def longest_in(slot: Record, region: Record) -> int:
 @inline
 def _add_blocks(chart: Chart, region: Record, all_rows: bool) -> None:
     extent = chart.extent[0]
-    used = extent.cells
-    for last in range(extent.length, 0, -LANES):
-        first, needed = last - LANES + 1, last >= region.first_end
-        first_row, end_row = max(first - region.longest, 0), last if all_rows else 1
+    used, columns, longest = extent.cells, region.columns, region.longest
+    if region.first_end > 1:
+        clear(chart.columns, columns + 1, columns + region.first_end)
+    for last in range(extent.length, region.first_end - 1, -LANES):
+        first = last - LANES + 1
+        first_row, end_row = max(first - longest, 0), last if all_rows else 1
         for end in range(max(first, 1), last + 1):
-            chart.columns[region.columns + end] = (used - first_row * LANES + end - first) * needed
-        used += max(end_row - first_row, 0) * LANES * needed
+            chart.columns[columns + end] = used - first_row * LANES + end - first
+        used += max(end_row - first_row, 0) * LANES
     extent.cells = used
 
 
