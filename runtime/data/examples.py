@@ -1,10 +1,11 @@
 """The learners' input: words, each with its logical form and perhaps its morphemes."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple, Self
 
 from gramlet.runtime.data.analyses import analyses_of
@@ -18,22 +19,49 @@ from gramlet.runtime.ir.terms import Term, parse_term
 from gramlet.runtime.ir.units import cut
 
 COLUMNS = ("word", "lf", "morphemes")
-LONGEST_WORD = 200
-MOST_CONSTANTS = 24
+LONGEST_WORD, LONGEST_SENTENCE = 200, 1000  # in characters
+MOST_CONSTANTS, MOST_CANDIDATES = 24, 20
+
+_BAR = re.compile(r"(?<=\))\s*\|\s*|\s+\|\s+")  # between candidates; a constant may have a bar
 
 Cuts = tuple[int, ...]  # places between letters, ascending, from 0 to the word's length
+
+
+class Text(NamedTuple):
+    """A word or a sentence."""
+
+    letters: tuple[str, ...]
+    spaces: tuple[int, ...] = ()  # the letters that have one before them
+
+    def form(self, start: int = 0, end: int | None = None) -> str:
+        """Of some letters, with the spaces between them."""
+        if not self.spaces:
+            return "".join(self.letters[start:end])
+        end = len(self.letters) if end is None else end
+        places = [start, *(place for place in self.spaces if start < place < end), end]
+        return " ".join("".join(self.letters[first:last]) for first, last in pairwise(places))
 
 
 class Example(NamedTuple):
     letters: tuple[str, ...]
     meaning: Term
     morphemes: Cuts | None = None  # the gold: for scores, `gold` and `--units morphemes` only
+    spaces: tuple[int, ...] = ()
+    rivals: tuple[Term, ...] = ()  # further candidates, if it is not known which meaning is right
 
     @property
     def word(self) -> str:
-        return "".join(self.letters)
+        return Text(self.letters, self.spaces).form()
 
-    def pieces(self, cuts: Cuts) -> list[str]:
+    @property
+    def meanings(self) -> tuple[Term, ...]:
+        return (self.meaning, *self.rivals)
+
+    @property
+    def lf(self) -> str:
+        return " | ".join(map(str, self.meanings))
+
+    def pieces(self, cuts: Sequence[int]) -> list[str]:
         return ["".join(self.letters[start:end]) for start, end in pairwise(cuts)]
 
 
@@ -99,45 +127,79 @@ class Examples:
         """The rows as text, in the order of `COLUMNS`."""
         distinct = {id(row): row for row in self.rows}
         texts = {
-            key: (row.word, str(row.meaning), " ".join(row.pieces(row.morphemes or ())))
+            key: (row.word, row.lf, " ".join(row.pieces(row.morphemes or ())))
             for key, row in distinct.items()
         }
         return (texts[id(row)] for row in self.rows)
 
 
 def example_of(word: str, lf: str, morphemes: str = "") -> Example:
-    letters = letters_of(word)
+    letters, spaces = text_of(word)
     cuts = _cuts(letters, morphemes) if morphemes else None
-    return Example(letters, meaning_of(lf), cuts)
+    meanings = meanings_of(lf)
+    return Example(letters, meanings[0], cuts, spaces, meanings[1:])
 
 
-def letters_of(word: str) -> tuple[str, ...]:
-    letters = tuple(cut(word, "characters"))
-    if not letters:
+def text_of(written: str) -> Text:
+    words = [cut(word, "characters") for word in written.split()]
+    if not words:
         raise GramletError("the word is missing")
-    if len(letters) > LONGEST_WORD:
-        raise GramletError(f"the word has {len(letters)} characters; the limit is {LONGEST_WORD}")
-    return letters
+    *spaces, length = accumulate(map(len, words))
+    if (longest := max(map(len, words))) > LONGEST_WORD:
+        raise GramletError(f"the word has {longest} characters; the limit is {LONGEST_WORD}")
+    if length > LONGEST_SENTENCE:
+        raise GramletError(f"the sentence has {length} characters; the limit is {LONGEST_SENTENCE}")
+    return Text(tuple(chain.from_iterable(words)), tuple(spaces))
 
 
 @lru_cache(maxsize=1 << 16)  # a corpus keeps meanings as text, and is read more than once
+def meanings_of(lf: str) -> tuple[Term, ...]:
+    """The candidates of `a(b) | c(d)`."""
+    candidates = _BAR.split(lf) if "|" in lf else [lf]
+    if len(candidates) > MOST_CANDIDATES:
+        raise GramletError(f"it has {len(candidates)} meanings; the limit is {MOST_CANDIDATES}")
+    return tuple(dict.fromkeys(map(meaning_of, candidates)))
+
+
+@lru_cache(maxsize=1 << 16)
 def meaning_of(lf: str) -> Term:
     if not lf.strip():
         raise GramletError("the logical form is missing")
     meaning = parse_term(unicodedata.normalize("NFC", lf))
-    if "\\" in lf:
-        raise GramletError(f"malformed logical form `{lf}`: a whole word's meaning has no lambda")
     if (size := len(meaning.constants())) > MOST_CONSTANTS:
         raise GramletError(f"the logical form has {size} constants; the limit is {MOST_CONSTANTS}")
-    return meaning
+    return meaning.normal().shortened() if "\\" in lf else meaning
 
 
 def _cuts(letters: tuple[str, ...], morphemes: str) -> Cuts:
-    """By the first analysis, in any notation of gold."""
-    word = "".join(letters)
+    """By the first analysis, in any notation of gold, or else by underlying forms."""
+    word, morphemes = "".join(letters), unicodedata.normalize("NFC", morphemes)
     places = {place: n for n, place in enumerate(accumulate(map(len, letters), initial=0))}
-    for morphs in analyses_of(word, unicodedata.normalize("NFC", morphemes)):
+    for morphs in analyses_of(word, morphemes):
         cuts = list(accumulate(map(len, morphs), initial=0))
         if places.keys() >= set(cuts):
             return tuple(places[cut] for cut in cuts)
-    raise GramletError(f"the morphemes `{morphemes}` do not spell `{word}`")
+    underlying = [cut(morph, "characters") for morph in re.split(r"[-=+~\s]+", morphemes)]
+    if found := _aligned(letters, underlying):
+        return found
+    raise GramletError(f"the morphemes `{morphemes}` do not spell `{word}`, nor come near it")
+
+
+def _aligned(letters: Sequence[str], morphs: Sequence[Sequence[str]]) -> Cuts | None:
+    """Where the morphs end, by the fewest changes of a letter: `kitap-I` cuts `kitab-ı`. A letter
+    that is in neither morph goes with the later one. None if half of the letters must change."""
+    size = sum(map(len, morphs))
+    if len(morphs) < 2 or size > 2 * len(letters):
+        return None
+    # Per place in the word: the cheapest way to spell it so far, and the cuts on that way.
+    row: list[tuple[int, Cuts]] = [(place, (0,)) for place in range(len(letters) + 1)]
+    for number, morph in enumerate(morphs):
+        row = [(cost, (*cuts, n)) for n, (cost, cuts) in enumerate(row)] if number else row
+        for letter in morph:
+            above, row = row, [(row[0][0] + 1, row[0][1])]
+            for place, written in enumerate(letters):
+                change = written.casefold() != letter.casefold()
+                ways = ((above[place], change), (above[place + 1], 1), (row[place], 1))
+                row.append(min((cost + more, cuts) for (cost, cuts), more in ways))
+    cost, cuts = row[-1]
+    return tuple(sorted({*cuts, len(letters)})) if 2 * cost < max(size, len(letters)) else None

@@ -11,8 +11,8 @@ import numpy as np
 
 from gramlet.runtime.data.catalogue import locate
 from gramlet.runtime.data.cleaning import cleaner
-from gramlet.runtime.data.corpus import Corpus, Cutting, encode
-from gramlet.runtime.data.examples import Cuts, Example, Examples, meaning_of
+from gramlet.runtime.data.corpus import FREE, REQUIRED, Corpus, Cutting, encode
+from gramlet.runtime.data.examples import Cuts, Example, Examples, Text, meanings_of
 from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.files.text import name_of
 
@@ -43,26 +43,51 @@ def _respelled(examples: Examples, reading: Reading) -> Sequence[Example]:
 
 
 def corpus_of_pairs(name: str, examples: Sequence[Example], numbers: Sequence[int]) -> Corpus:
-    """The morphemes become its gold."""
-    written = cache(
-        lambda row: (row.pieces(row.morphemes or (0, len(row.letters))), str(row.meaning))
+    """The morphemes become its gold, and each space a required cut."""
+    cells = cache(
+        lambda row: (
+            row.pieces(sorted({0, *(row.morphemes or ()), *row.spaces, len(row.letters)})),
+            row.lf,
+        )
     )
-    pieces, meanings = zip(*map(written, examples), strict=True)
+    pieces, meanings = zip(*map(cells, examples), strict=True)
     corpus = encode(name, zip(numbers, pieces, strict=True), Cutting())
     with_gold = np.flatnonzero([row.morphemes is not None for row in examples])
     gold = corpus.take(with_gold).gold if len(with_gold) else None
-    return replace(corpus, gold=gold and replace(gold, lines=with_gold), meanings=meanings)
+    gaps = np.full(len(corpus.units), FREE, np.int8)
+    firsts = zip(corpus.offsets.tolist(), examples, strict=False)
+    gaps[[first + place for first, row in firsts for place in row.spaces]] = REQUIRED
+    return replace(
+        corpus,
+        gold=gold and replace(gold, lines=with_gold),
+        gaps=gaps if REQUIRED in gaps else None,
+        meanings=meanings,
+    )
 
 
 def examples_in(corpus: Corpus) -> list[Example]:
-    """Each line's letters and meaning, without its gold."""
+    """Each line's letters, spaces and meanings, without its gold."""
     assert corpus.meanings is not None
     letters = [corpus.alphabet[unit] for unit in corpus.units.tolist()]
-    spans, term = pairwise(corpus.offsets.tolist()), cache(meaning_of)
+    spans, spaces = pairwise(corpus.offsets.tolist()), cuts_of_lines(corpus, spaces_of(corpus))
     return [
-        Example(tuple(letters[start:end]), term(meaning))
-        for (start, end), meaning in zip(spans, corpus.meanings, strict=True)
+        Example(tuple(letters[start:end]), terms[0], None, own[:-1], terms[1:])
+        for (start, end), terms, own in zip(
+            spans, map(meanings_of, corpus.meanings), spaces, strict=True
+        )
     ]
+
+
+def spaces_of(corpus: Corpus) -> np.ndarray:
+    """Per unit, whether a space stands before it."""
+    return np.zeros(len(corpus.units), bool) if corpus.gaps is None else corpus.gaps == REQUIRED
+
+
+def written(corpus: Corpus, line: int) -> str:
+    """A line with its spaces."""
+    gaps = () if corpus.gaps is None else corpus.gaps[slice(*corpus.offsets[line : line + 2])]
+    spaces = np.flatnonzero(np.equal(gaps, REQUIRED)).tolist()
+    return Text(tuple(corpus.line(line)), tuple(spaces)).form()
 
 
 def gold_starts(corpus: Corpus) -> np.ndarray:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from itertools import combinations, pairwise, product
 
 from gramlet.runtime.data.corpus import Corpus
+from gramlet.runtime.data.examples import Text
 from gramlet.runtime.learners.ccg.lexicons.lexicon import Lexicon
 from gramlet.runtime.learners.ccg.signs.graph import SignGraph
 from gramlet.runtime.learners.ccg.training import Filed, Findings, Training
@@ -39,13 +40,15 @@ def _occurrences(training: Training) -> dict[Filed, float]:
     pairs: Counter[Filed] = Counter()
     signs: Counter[int] = Counter()
     is_simple = all(len(sign.term.constants()) == 1 for sign in training.graph.inventory.signs())
-    for letters, cuts, meaning in training.pairs:
-        typed = [sign for sign in meaning.signs if training.graph.types[sign]]
+    graph = training.graph
+    for letters, cuts, meaning, spaces, _ in training.pairs:
+        typed = [sign for sign in dict.fromkeys(meaning.signs) if graph.types[sign]]
+        silent = list(filter(graph.may_be_silent, typed))
         is_one_to_one = len(cuts) - 1 == meaning.shape.constants and is_simple
         spans = pairwise(cuts) if is_one_to_one else combinations(cuts, 2)
-        pairs.update(
-            product(typed, dict.fromkeys("".join(letters[slice(*span)]) for span in spans))
-        )
+        text = Text(letters, spaces)
+        pairs.update(product(typed, dict.fromkeys(text.form(*span) for span in spans)))
+        pairs.update(() if is_one_to_one else product(silent, [""]))
         signs.update(typed)
     return {item: count / signs[item[0]] for item, count in pairs.items()}
 

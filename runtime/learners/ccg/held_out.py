@@ -1,18 +1,20 @@
 """The paper's recognition and generation tests, on words that were held out."""
 
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Collection
 from functools import cache
+from math import prod
 
 import numpy as np
 
 from gramlet.runtime.data.corpus import Corpus
+from gramlet.runtime.data.examples import Text
 from gramlet.runtime.data.scores import Score
 from gramlet.runtime.learners.ccg.lexicons.lexicon import Lexicon
 from gramlet.runtime.learners.ccg.lexicons.recognition import Recognizer
 from gramlet.runtime.learners.ccg.signs.graph import Label, SignGraph
 from gramlet.runtime.learners.ccg.training import Filed, Training
+from gramlet.runtime.learners.ccg.units import cut_only_at
 
 
 def held_out_scores(graph: SignGraph, lexicon: Lexicon, corpus: Corpus) -> dict[str, Score]:
@@ -21,12 +23,13 @@ def held_out_scores(graph: SignGraph, lexicon: Lexicon, corpus: Corpus) -> dict[
 
     A word to be recognised comes in the learner's units. A generated one is only spelled.
     """
-    heard, spelled = Training(graph, corpus), Training(graph, replace(corpus, gaps=None))
+    heard, spelled = Training(graph, corpus), Training(graph, cut_only_at(corpus, True))
     filed = [(graph.numbers.get(Label(*item[1:])), item.form) for item in lexicon]
     items = {(sign, form): 1.0 for sign, form in filed if sign is not None}
-    words, cuts, _ = zip(*heard.pairs, strict=True)
-    readings = Recognizer(lexicon, graph.inventory.start).count(words, cuts)
-    forms_of = _form_counter(graph, Counter(sign for sign, _ in items))
+    recognizer = Recognizer(lexicon, graph.inventory.start, graph.inventory.combinators)
+    words = [Text(pair.letters, pair.spaces) for pair in heard.pairs]
+    readings = recognizer.count(words, [pair.cuts for pair in heard.pairs])
+    forms_of = _form_counter(graph, items)
     forms = np.array([sum(map(forms_of, each.meaning.roots)) for each in spelled.pairs], float)
     return {
         "recognition": _score(heard, items, readings),
@@ -43,15 +46,20 @@ def _score(training: Training, items: dict[Filed, float], derivations: np.ndarra
     return Score.counted(hits, hits + noise, len(training.order))
 
 
-def _form_counter(graph: SignGraph, items: Counter[int]) -> Callable[[int], int]:
+def _form_counter(graph: SignGraph, items: Collection[Filed]) -> Callable[[int], int]:
     """Counts a sign's derivations, but for those in which it is a part of itself."""
     entered: set[int] = set()
+    spoken = Counter(sign for sign, form in items if form)
 
     @cache
     def count(sign: int) -> int:
         entered.add(sign)
-        pairs = [pair for pair in graph.applications[sign] if entered.isdisjoint(pair[:2])]
-        total = items[sign] + sum(count(left) * count(right) for left, right, _ in pairs)
+        total = spoken[sign] + sum(
+            prod(map(count, step.spoken))
+            for step in graph.steps[sign]
+            if entered.isdisjoint(step.spoken)
+            and (step.silent is None or (step.parts[step.silent], "") in items)
+        )
         entered.remove(sign)
         return total
 

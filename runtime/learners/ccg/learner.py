@@ -78,7 +78,7 @@ class LexiconLearner(Learner[State]):
 
     def starts_of(self, parses: Sequence[Parse]) -> np.ndarray:
         """As `starts`, from a parse for each word of the training set."""
-        inner = [[morph.start for morph in parse[1:]] for parse in parses]
+        inner = [[start for _, start, end in parse if 0 < start < end] for parse in parses]
         words = zip(self.corpus.offsets.tolist(), self.training.order.tolist(), strict=False)
         units = [first + start for first, word in words for start in inner[word]]
         return starts_of(self.corpus.text, self.corpus.positions(self.lines)[units])

@@ -10,6 +10,7 @@ import numpy as np
 
 from gramlet.runtime.data.cleaning import cleaner
 from gramlet.runtime.data.corpus import Corpus
+from gramlet.runtime.data.pairs import written
 from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.data.scores import Score
 from gramlet.runtime.data.sources import Source
@@ -41,12 +42,14 @@ _DERIVATIONS, _READINGS = 60, 200
 class LexiconModel(WordGrammar, Model):
     """Once the run has ended, its lexicon is `lexicon.tsv` as that is now: users may correct it."""
 
-    pickled = (*Model.pickled, "lexicon", "start")
+    pickled = (*Model.pickled, "lexicon", "start", "combinators", "units")
 
     def __init__(self, run: Run) -> None:
         Model.__init__(self, run)
         ended = run.decided is not None
-        self.start = run.grammar.start
+        inventory = run.grammar
+        self.start, self.combinators = inventory.start, inventory.combinators
+        self.units = inventory.units
         if ended or run.checkpoints:
             self.lexicon = (
                 Lexicon.read(run.path / "lexicon.tsv") if ended else self._findings.lexicon
@@ -181,7 +184,7 @@ class LexiconModel(WordGrammar, Model):
         return found
 
     def _derivation(self, line: int) -> Derivation | None:
-        readings = self.parse("".join(self.segmentation[line]), _READINGS)
+        readings = self.parse(written(self.run.corpus, line), _READINGS)
         meaning = (self.run.corpus.meanings or ())[line]
         return next((reading for reading in readings if reading.lf == meaning), None)
 
@@ -214,7 +217,7 @@ class LexiconModel(WordGrammar, Model):
         order, tied = training.order.tolist(), set(findings.undecided)
 
         def described(line: int) -> dict[str, Any]:
-            word, meaning = "".join(corpus.line(line)), (corpus.meanings or ())[line]
+            word, meaning = written(corpus, line), (corpus.meanings or ())[line]
             return {"line": int(corpus.numbers[line]), "word": word, "lf": meaning}
 
         return {

@@ -12,7 +12,7 @@ from gramlet.runtime.ir.inventory import Inventory
 from gramlet.runtime.learners.ccg.belief import INITIAL_WEIGHT, RATE, revise
 from gramlet.runtime.learners.ccg.gold import read_off
 from gramlet.runtime.learners.ccg.learner import LexiconLearner
-from gramlet.runtime.learners.ccg.lexicons.lexicon import Item, Lexicon
+from gramlet.runtime.learners.ccg.lexicons.lexicon import Item
 from gramlet.runtime.learners.ccg.training import Findings
 from gramlet.runtime.learners.ccg.weighing.weigher import Morph
 from gramlet.runtime.runs.archives import Arrays, packed, unpacked
@@ -43,7 +43,7 @@ class OneStepLearner(LexiconLearner[Findings | None]):
     def restore(self, chain: int, stored: Arrays) -> Findings:
         kind = tuple[list[tuple[Item, float]], list[tuple[Morph, ...]], list[int], list[int]]
         weights, *rest = unpacked(stored["findings"], kind)
-        return Findings(Lexicon(dict(weights)), *rest)
+        return Findings(self.training.spaced(dict(weights), rest[0]), *rest)
 
     def findings(self, states: Sequence[Arrays]) -> Findings:
         return self.restore(1, states[0])

@@ -15,7 +15,7 @@ from gramlet.runtime.ir.inventory import Inventory
 from gramlet.runtime.learners.ccg.lexicons.derivation import Derivation
 from gramlet.runtime.learners.ccg.lexicons.grammar import MOST_LISTED, WordGrammar
 from gramlet.runtime.learners.ccg.lexicons.lexicon import Item, Lexicon
-from gramlet.runtime.learners.ccg.training import KNOWN
+from gramlet.runtime.learners.ccg.training import KNOWN, bound_entries
 from gramlet.runtime.messages import counted, printable
 from gramlet.runtime.runs.learner import Note, Printer
 from gramlet.runtime.runs.options import Generating, Parsing
@@ -26,7 +26,9 @@ _USER = "a CCG lexicon"
 def known_words(inventory: Inventory) -> WordGrammar:
     """Its entries, before any learning."""
     items = (Item(entry.form, *map(str, entry.sign)) for entry in inventory.entries)
-    return WordGrammar(Lexicon(dict.fromkeys(items, KNOWN)), inventory.start)
+    bound = bound_entries(inventory) if inventory.is_of_sentences else None
+    lexicon = Lexicon(dict.fromkeys(items, KNOWN), bound)
+    return WordGrammar(lexicon, inventory.start, inventory.combinators, inventory.units)
 
 
 def lines_of(text: Source, reading: Reading) -> Iterator[list[str]]:
@@ -72,7 +74,7 @@ class DerivationPrinter(Printer):
             if style.json:
                 yield _json(derivation.to_data())
                 continue
-            texts = derivation.form, "-".join(derivation.morphs)
+            texts = derivation.form, derivation.joined("-")
             row = format_rows([(*map(printable, texts), f"{derivation.weight:.6g}")])
             yield f"{row}{_drawn(derivation)}\n" if style.trees else row
         if style.count is None and len(derivations) > most:

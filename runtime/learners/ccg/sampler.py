@@ -111,11 +111,13 @@ class SignSampler(LexiconLearner[_State]):
         winners = dict(ballot for ballot, _ in reversed(ballots.most_common()))
         parses: list[Parse] = [()] * len(self.training.pairs)
         for word, pair in enumerate(self._words.pairs):
-            parses[pair] = parse_of(winners[word])
+            parses[pair] = self.training.with_silent(pair, parse_of(winners[word]))
         return Findings(self.training.counted(parses), parses)
 
     def _chain(self, state: Any) -> Chain:
-        return Chain.restore(self._words.tables, state, relabel=bool(self.options.relabel))
+        words = self._words
+        constrained = words.utterances if words.utterances.known else None
+        return Chain.restore(words.tables, state, constrained, relabel=bool(self.options.relabel))
 
     def _ballots(self, stored: Arrays) -> Ballots:
         if stored["sweeps"] <= self.schedule.burn_in:  # an extension may have moved it

@@ -8,9 +8,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from gramlet.runtime.data.corpus import FORBIDDEN, FREE, Corpus
+from gramlet.runtime.data.corpus import FORBIDDEN, FREE, REQUIRED, Corpus
 from gramlet.runtime.data.examples import Cuts, Example
-from gramlet.runtime.data.pairs import examples_in, gold_starts
+from gramlet.runtime.data.pairs import examples_in, gold_starts, spaces_of
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.inventory import SyllableRule
 from gramlet.runtime.ir.units import cut
@@ -24,7 +24,7 @@ def limit_cuts(
         return corpus
     if units == "morphemes":
         _check_gold(corpus)
-        return replace(corpus, gaps=np.where(gold_starts(corpus), FREE, FORBIDDEN).astype(np.int8))
+        return cut_only_at(corpus, gold_starts(corpus))
     if units == "random":
         generator = random.Random(seed)
         cuts = [_random(row, generator) for row in examples_in(corpus)]
@@ -34,12 +34,18 @@ def limit_cuts(
         )
     else:
         vowels = set(cut(rule.vowels, "characters"))
-        syllables = cache(lambda letters: _syllables(letters, vowels, rule.onset))
-        cuts = [syllables(row.letters) for row in examples_in(corpus)]
-    gaps = np.full(len(corpus.units), FORBIDDEN, np.int8)
+        syllables = cache(lambda letters, spaces: _syllables(letters, spaces, vowels, rule.onset))
+        cuts = [syllables(row.letters, row.spaces) for row in examples_in(corpus)]
+    free = np.zeros(len(corpus.units), bool)
     words = zip(corpus.offsets.tolist(), cuts, strict=False)
-    gaps[[first + place for first, own in words for place in own[:-1]]] = FREE
-    return replace(corpus, gaps=gaps)
+    free[[first + place for first, own in words for place in own[:-1]]] = True
+    return cut_only_at(corpus, free)
+
+
+def cut_only_at(corpus: Corpus, free: np.ndarray | bool) -> Corpus:
+    """Before the units that are `free`, and at spaces."""
+    gaps = np.where(spaces_of(corpus), REQUIRED, np.where(free, FREE, FORBIDDEN))
+    return replace(corpus, gaps=gaps.astype(np.int8))
 
 
 def _check_gold(corpus: Corpus) -> None:
@@ -52,9 +58,13 @@ def _check_gold(corpus: Corpus) -> None:
         )
 
 
-def _syllables(letters: tuple[str, ...], vowels: set[str], onset: int) -> Cuts:
+def _syllables(letters: tuple[str, ...], spaces: Cuts, vowels: set[str], onset: int) -> Cuts:
     nuclei = [place for place, letter in enumerate(letters) if letter in vowels]
-    inner = (max(earlier + 1, later - onset) for earlier, later in pairwise(nuclei))
+    inner = (
+        max(earlier + 1, later - onset)
+        for earlier, later in pairwise(nuclei)
+        if not any(earlier < space <= later for space in spaces)
+    )
     return (0, *inner, len(letters))
 
 

@@ -1,26 +1,30 @@
 """From a meaning to the forms that a lexicon has for it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from math import prod
 
 from gramlet.runtime.engine.kbest import Branch, best_first
 from gramlet.runtime.ir.categories import Category
-from gramlet.runtime.ir.inventory import Sign
+from gramlet.runtime.ir.inventory import Combinator, Sign
 from gramlet.runtime.ir.terms import Term
-from gramlet.runtime.learners.ccg.lexicons.derivation import Derivation, derivation_of
+from gramlet.runtime.learners.ccg.lexicons.derivation import Derivation, derivations_of
 from gramlet.runtime.learners.ccg.lexicons.lexicon import Item, Lexicon
 from gramlet.runtime.learners.ccg.lexicons.recognition import POWER
-from gramlet.runtime.learners.ccg.signs.forest import Application, derive
+from gramlet.runtime.learners.ccg.signs.closure import PLAIN, SignForest, Voice
+from gramlet.runtime.learners.ccg.signs.combinators import Step
+from gramlet.runtime.learners.ccg.signs.forest import derive
 
-_Vertex = tuple[int, bool]  # a sign, and whether it may be one of its own parts
-_ANY_ROOT = (-1, False)
+_SILENT, _ONCE, _AGAIN = range(3)  # a node has no letters; it may be a part of itself; it just was
+_Vertex = tuple[int, int]  # a node, and one of those
+_ANY_ROOT = (-1, _ONCE)
 
 
 class Realizer:
-    def __init__(self, lexicon: Lexicon, start: Category) -> None:
-        self._start = start
+    def __init__(
+        self, lexicon: Lexicon, start: Category, combinators: Sequence[Combinator] = ()
+    ) -> None:
+        self._lexicon, self._start, self._combinators = lexicon, start, combinators
         self._items: dict[Sign, list[tuple[Item, float]]] = defaultdict(list)
         for item, weight in lexicon.items():
             self._items[item.sign].append((item, weight))
@@ -35,30 +39,44 @@ class Realizer:
 
     def forms(self, meaning: Term, count: int) -> list[Derivation]:
         """The heaviest derivations. An item without a constant comes at most once in a row."""
-        names = (*meaning.constants(), None)
-        lexical = (sign for name in names for sign in self._signs.get(name, ()))
-        forest = derive(meaning, lexical, self._start)
-
+        forest = self._forest(meaning)
         found: dict[_Vertex, list[Branch]] = {}
-
-        def joins(sign: int, may_repeat: bool) -> Iterator[tuple[Application, list[_Vertex]]]:
-            for application in forest.applications[sign]:
-                parts = (application.left, application.right)
-                if may_repeat or sign not in parts:
-                    yield application, [(part, part != sign) for part in parts]
 
         def best(vertex: _Vertex) -> float:
             """The weight of its best derivation, once its branches are in `found`."""
             if vertex not in found:
                 found[vertex] = []  # a sign is no part of itself
-                items = self._items.get(forest.signs[vertex[0]], ())
-                branches = [Branch(weight**POWER, ((item, weight),)) for item, weight in items]
-                for application, parts in joins(*vertex):
+                branches = list(self._leaves(forest, *vertex))
+                for step, parts in _joins(forest, *vertex):
                     if weight := prod(map(best, parts)):
-                        branches.append(Branch(weight, (application,), tuple(parts)))
+                        branches.append(Branch(weight, (step,), parts))
                 found[vertex] = branches
             return max((branch.weight for branch in found[vertex]), default=0.0)
 
-        roots = [(root, True) for root in forest.roots]
+        roots = [(root, _ONCE) for root in forest.roots]
         found[_ANY_ROOT] = [Branch(best(root), (), (root,)) for root in roots if best(root)]
-        return list(map(derivation_of, islice(best_first(_ANY_ROOT, found.__getitem__), count)))
+        trees = best_first(_ANY_ROOT, found.__getitem__)
+        return derivations_of(trees, count, self._lexicon, distinct=bool(self._combinators))
+
+    def _forest(self, meaning: Term) -> SignForest:
+        names = (*meaning.constants(), None)
+        signs = [sign for name in names for sign in self._signs.get(name, ())]
+        if any(sign.term.drops_arguments() for sign in signs):
+            signs += self._items
+        lexical = {sign: Voice.of([item.form for item, _ in self._items[sign]]) for sign in signs}
+        return derive(meaning, lexical, self._start, self._combinators, lexical)
+
+    def _leaves(self, forest: SignForest, node: int, use: int) -> Iterator[Branch]:
+        items = self._items.get(forest.signs[node], ()) if forest.origins[node] == PLAIN else ()
+        for item, weight in items:
+            if bool(item.form) != (use == _SILENT):
+                yield Branch(weight**POWER, ((item, weight),))
+
+
+def _joins(forest: SignForest, node: int, use: int) -> Iterator[tuple[Step, tuple[_Vertex, ...]]]:
+    for step in () if use == _SILENT else forest.steps[node]:
+        if use == _ONCE or node not in step.spoken:
+            uses = [_AGAIN if part == node else _ONCE for part in step.parts]
+            if step.silent is not None:
+                uses[step.silent] = _SILENT
+            yield step, tuple(zip(step.parts, uses, strict=True))

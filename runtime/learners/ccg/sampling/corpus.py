@@ -1,15 +1,16 @@
 """A training set as the engine sees it, and the way from a chain's state to morphs."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from gramlet.runtime.data.examples import Text
 from gramlet.runtime.engine.chain import Chain, UnderivableError
 from gramlet.runtime.ir.state import ChainState
-from gramlet.runtime.ir.tables import Tables, Utterances, offsets_of
+from gramlet.runtime.ir.tables import FREE, REQUIRED, KnownCuts, Tables, Utterances, offsets_of
 from gramlet.runtime.ir.units import cut
 from gramlet.runtime.learners.ccg.sampling.trees import Trees
 from gramlet.runtime.learners.ccg.signs.spelling import MARK
@@ -53,14 +54,32 @@ class SignCorpus:
         self.sign_of[list(signs.leaves)] = list(signs.leaves.values())
         units = {unit: number for number, unit in enumerate(self.tables.units)}
         strings = [[units[unit] for unit in word] for word in words]
-        kept = _derivable(self.tables, Utterances.of(strings, signs.roots))
-        self.pairs = [numbers[n] for n in kept]
-        self.utterances = Utterances.of([strings[n] for n in kept], [signs.roots[n] for n in kept])
+        spaced = {form for _, form in training.entries() if " " in form}
+        walls = [_walls(pairs[number], spaced) for number in numbers]
+
+        def utterances(chosen: Sequence[int]) -> Utterances:
+            found = Utterances.of([strings[n] for n in chosen], [signs.roots[n] for n in chosen])
+            return self._walled(found, [walls[n] for n in chosen], units[MARK] if marked else -1)
+
+        kept = _derivable(self.tables, utterances(range(len(numbers))))
+        self.pairs, self.utterances = [numbers[n] for n in kept], utterances(kept)
         self.known = [
             (sign, [units[letter] for letter in cut(form, "characters")])
             for sign, form in training.entries()
+            if form
         ]
         self._locate_letters(units.get(MARK, -1), marked)
+
+    def _walled(self, words: Utterances, walls: Sequence[Sequence[int]], mark: int) -> Utterances:
+        """With a cut required before each of those letters, or before its mark."""
+        if not any(walls):
+            return words
+        letters = np.flatnonzero(words.units != mark)
+        firsts = np.searchsorted(letters, words.offsets).tolist()
+        places = [first + place for first, own in zip(firsts, walls, strict=False) for place in own]
+        gaps = np.full(len(words.units), FREE, np.int8)
+        gaps[letters[places] - (mark >= 0)] = REQUIRED
+        return replace(words, known=KnownCuts(gaps, np.flatnonzero(self.sign_of >= 0).tolist()))
 
     def _locate_letters(self, mark: int, marked: bool) -> None:
         is_letter = self.utterances.units != mark
@@ -70,6 +89,9 @@ class SignCorpus:
         # The unit at which a morph that starts with each letter would start: its mark, if any.
         self._first_units = np.r_[np.flatnonzero(is_letter) - marked, len(is_letter)]
         self.may_start = ~is_letter[self._first_units[:-1]] if marked else is_letter
+        known = self.utterances.known
+        gaps = np.zeros(len(is_letter), np.int8) if known is None else known.gaps
+        self.walls = np.flatnonzero(gaps[self._first_units[:-1]] == REQUIRED)
 
     def sample(self, chain: Chain) -> Sample:
         state = chain.state()
@@ -84,7 +106,7 @@ class SignCorpus:
         trees, analyses = Trees(self.tables, self.sign_of.tolist()), self._by_word(other)
         roots, firsts = self.utterances.roots.tolist(), self.word_starts.tolist()
         for word, pair in enumerate(self.pairs):
-            if parse := parses[pair]:
+            if parse := [morph for morph in parses[pair] if morph.start < morph.end]:
                 items = trees.items(roots[word], tuple(morph.key for morph in parse))
                 analyses[word] = items, [firsts[word] + morph.start for morph in parse]
         return _joined(analyses)
@@ -144,6 +166,16 @@ def _joined(analyses: Sequence[_Analysis]) -> Sample:
     trees, cuts = zip(*analyses, strict=True)
     items = np.array([item for tree in trees for item in tree], np.int32)
     return Sample(items, offsets_of(map(len, trees)), np.array([n for word in cuts for n in word]))
+
+
+def _walls(pair: Pair, spaced: Collection[str]) -> list[int]:
+    """The engine's known cuts bind entries too, so those are left out that an entry may span."""
+    text, ends = Text(pair.letters, pair.spaces), range(len(pair.letters) + 1)
+    present = [form for form in spaced if form in text.form()]
+    spans = (
+        [(a, b) for a, b in combinations(ends, 2) if text.form(a, b) in present] if present else []
+    )
+    return [wall for wall in pair.walls if not any(a < wall < b for a, b in spans)]
 
 
 def _marked(pair: Pair) -> list[str]:

@@ -44,7 +44,8 @@ class _Search:
         self._leaves, self._signs = sample.leaves.tolist(), corpus.sign_of[sample.leaves].tolist()
         self._affixes = is_affix[sample.leaves].tolist()
         self._sign_of = corpus.sign_of.tolist()
-        self._inner = np.flatnonzero(~np.isin(sample.starts, corpus.word_starts)).tolist()
+        fixed = np.r_[corpus.word_starts, corpus.walls]
+        self._inner = np.flatnonzero(~np.isin(sample.starts, fixed)).tolist()
         forms = list(map(self._form, range(len(self._leaves))))
         self._uses = Counter(zip(self._leaves, forms, strict=True))
         self._items = Counter(zip(self._signs, forms, strict=True))

@@ -23,8 +23,11 @@ def first_parses(training: Training) -> list[Parse]:
     """Per pair; empty where belief cannot decide."""
     weigher = training.weigher(INITIAL_WEIGHT)
     order = np.arange(len(training.pairs))
-    revise(weigher, order, RATE, _MOST_PASSES)
-    if weigher.ties().mean() > 0.5:  # belief builds on bare stems, and this language has few
+    # Belief builds on bare stems. A language may have few, and with silence any word looks bare.
+    if not (needs_stems := training.graph.has_silence):
+        revise(weigher, order, RATE, _MOST_PASSES)
+        needs_stems = bool(weigher.ties().mean() > 0.5)
+    if needs_stems:
         weigher.store(dict.fromkeys(_shared_stems(training), INITIAL_WEIGHT * (1 + RATE)))
         revise(weigher, order, RATE, _MOST_PASSES)
     parses = weigher.winners()
@@ -35,7 +38,7 @@ def _shared_stems(training: Training) -> list[Filed]:
     """For each stem that occurs in several words, a long stretch that they all have."""
     graph = training.graph
     words: dict[int, list[tuple[str, ...]]] = defaultdict(list)
-    for letters, _, meaning in training.pairs:
+    for letters, _, meaning, *_ in training.pairs:
         for sign in meaning.signs:
             if graph.types[sign] and isinstance(parse_category(graph.labels[sign].category), Atom):
                 words[sign].append(letters)

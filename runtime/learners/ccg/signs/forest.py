@@ -1,125 +1,107 @@
-"""Every way to build a logical form from lexical signs by forward and backward application."""
+"""Every way to build a logical form from lexical signs, or else any sign of a category."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import product
-from typing import NamedTuple
 
-from gramlet.runtime.ir.categories import FORWARD, Category, Functor, accepts, renamed
+from gramlet.runtime.ir.categories import Category, accepts, renamed
 from gramlet.runtime.ir.errors import GramletError
-from gramlet.runtime.ir.inventory import LexicalType, Sign
+from gramlet.runtime.ir.inventory import Combinator, LexicalType, Sign
 from gramlet.runtime.ir.terms import Term
+from gramlet.runtime.learners.ccg.signs.closure import Closure, SignForest, TooManySignsError, Voice
+from gramlet.runtime.learners.ccg.signs.combinators import raised_term, term_of
 
 MOST_SIGNS = 1000  # for one logical form; a word of eight constants has about fifty
+MOST_COMBINED = 20_000  # with combinators, or for a whole lexicon
 
-
-class Application(NamedTuple):
-    """Two signs by number, in the order in which they are spoken."""
-
-    left: int
-    right: int
-    forward: bool
-
-    @property
-    def functor(self) -> int:
-        return self.left if self.forward else self.right
-
-    @property
-    def argument(self) -> int:
-        return self.right if self.forward else self.left
-
-
-class SignForest(NamedTuple):
-    """The signs that take part in some derivation of a meaning."""
-
-    signs: list[Sign]
-    applications: list[list[Application]]  # per sign, those that give it
-    roots: list[int]
-
-
-def applications_among(
-    categories: Sequence[Category], newest: int
-) -> Iterator[tuple[Category, Application]]:
-    """Those of one category with itself and the ones before it, each with its result."""
-    pairs = [(newest, other) for other in range(newest + 1)]
-    for functor, argument in pairs + [(other, newest) for other in range(newest)]:
-        category = categories[functor]
-        if isinstance(category, Functor) and accepts(category.argument, categories[argument]):
-            if category.slash == FORWARD:
-                yield category.result, Application(functor, argument, forward=True)
-            else:
-                yield category.result, Application(argument, functor, forward=False)
+UNSTATED = Term("")  # the term of every sign where only categories matter
 
 
 def instances(pattern: LexicalType, meaning: Term) -> Iterator[Sign]:
     """The type's signs, with constants of `meaning` for its free names."""
     names = list(dict.fromkeys(pattern.sign.term.constants()))
     constants = list(dict.fromkeys(meaning.constants()))
-    options = [
-        [constant for constant in constants if pattern.allows(name, constant)] for name in names
-    ]
+    options = [[each for each in constants if pattern.allows(name, each)] for name in names]
     for values in product(*options):
         chosen = dict(zip(names, values, strict=True))
         yield Sign(renamed(pattern.sign.category, chosen), pattern.sign.term.renamed(chosen))
 
 
-def derive(meaning: Term, lexical: Iterable[Sign], start: Category) -> SignForest:
-    """Combine signs for as long as the results could be part of `meaning`."""
-    target = _Target(meaning)
-    signs = [sign for sign in dict.fromkeys(lexical) if target.may_contain(sign.term)]
-    numbers = {sign: number for number, sign in enumerate(signs)}
-    found: dict[int, list[Application]] = defaultdict(list)
-    for newest, _ in enumerate(signs):  # the list grows meanwhile
-        for category, application in applications_among([sign[0] for sign in signs], newest):
-            functor, argument = signs[application.functor], signs[application.argument]
-            result = Sign(category, functor.term.applied_to(argument.term))
-            if result not in numbers and target.may_contain(result.term):
-                numbers[result] = len(signs)
-                signs.append(result)
-            if result in numbers:
-                found[numbers[result]].append(application)
-        if len(signs) > MOST_SIGNS:
-            raise GramletError(
-                f"the types give `{meaning}` more than {MOST_SIGNS} signs; "
-                "limit them with `for NAME in [...]`"
-            )
-    roots = [
-        number
-        for number, sign in enumerate(signs)
-        if sign.term == meaning and accepts(start, sign.category)
-    ]
-    return _reachable(signs, found, roots)
-
-
-def _reachable(
-    signs: list[Sign], found: dict[int, list[Application]], roots: list[int]
+def derive(
+    meaning: Term,
+    lexical: Mapping[Sign, Voice],
+    start: Category,
+    combinators: Sequence[Combinator] = (),
+    fillers: Collection[Sign] = (),
 ) -> SignForest:
-    order = list(roots)
-    numbers = {sign: number for number, sign in enumerate(order)}
-    for sign in order:
-        for part in (part for left, right, _ in found[sign] for part in (left, right)):
-            if part not in numbers:
-                numbers[part] = len(order)
-                order.append(part)
-    applications = [
-        [
-            Application(numbers[left], numbers[right], forward)
-            for left, right, forward in found[sign]
-        ]
-        for sign in order
-    ]
-    return SignForest([signs[sign] for sign in order], applications, list(range(len(roots))))
+    """Combine signs for as long as the results could be part of `meaning`.
+
+    Nothing in it tells what an unused argument was, so only the `fillers` may be one.
+    """
+    drops = any(sign.term.drops_arguments() for sign in lexical)
+    target = _Target(meaning, fillers if drops else None)
+    useful = {
+        sign: voice
+        for sign, voice in lexical.items()
+        if target.may_contain(sign.term) or (drops and sign in fillers)
+    }
+    most = MOST_COMBINED if combinators else MOST_SIGNS
+    try:
+        closure = Closure(useful, combinators, target, most)
+    except TooManySignsError:
+        raise GramletError(
+            f"the types give `{meaning}` more than {most} signs; "
+            "limit them with `for NAME in [...]`"
+        ) from None
+    return closure.forest(
+        lambda sign: sign.term.shortened() == meaning and accepts(start, sign.category)
+    )
+
+
+def derive_categories(
+    lexical: Mapping[Sign, Voice], start: Category, combinators: Sequence[Combinator] = ()
+) -> SignForest:
+    """With no meaning to aim at. Every derived sign has the term UNSTATED."""
+    try:
+        closure = Closure(lexical, combinators, _NoTarget(), len(lexical) + MOST_COMBINED)
+    except TooManySignsError:
+        raise GramletError(
+            f"the combinators make more than {MOST_COMBINED:,} categories of this lexicon; "
+            "declare fewer, or raise fewer categories"
+        ) from None
+    return closure.forest(lambda sign: accepts(start, sign.category))
+
+
+class _NoTarget:
+    def combined(self, rule: str, functor: Sign, neighbour: Sign, passed_on: int) -> Term:
+        return UNSTATED
+
+    def raised(self, term: Term) -> Term:
+        return UNSTATED
 
 
 class _Target:
-    """No sign drops an argument, so what a term has built stays in every term made from it."""
+    """Only fillers are dropped, so what a term has built stays in every term made from it."""
 
-    def __init__(self, meaning: Term) -> None:
+    def __init__(self, meaning: Term, fillers: Collection[Sign] | None) -> None:
         self._constants = Counter(meaning.constants())
         self._parts = list(meaning.parts())
+        self._fillers = fillers
+
+    def combined(self, rule: str, functor: Sign, neighbour: Sign, passed_on: int) -> Term | None:
+        term = term_of(rule, functor, neighbour.term, passed_on)
+        if self._fillers is not None:
+            may_vanish = neighbour in self._fillers and not rule[1:]
+            kept = functor.term.constants() + ([] if may_vanish else neighbour.term.constants())
+            if not Counter(kept) <= Counter(term.constants()):
+                return None
+        return term if self.may_contain(term) else None
+
+    def raised(self, term: Term) -> Term:
+        return raised_term(term)
 
     def may_contain(self, term: Term) -> bool:
-        return self._occurs(term) and Counter(term.constants()) <= self._constants
+        return self._occurs(term.shortened()) and Counter(term.constants()) <= self._constants
 
     def _occurs(self, term: Term) -> bool:
         if isinstance(term.head, int):

@@ -24,13 +24,15 @@ from gramlet.runtime.ir.categories import Functor, parse_category
 from gramlet.runtime.ir.grammar import Gamma, Grammar, PitmanYor
 from gramlet.runtime.ir.tables import TablesBuilder
 from gramlet.runtime.ir.units import cut
-from gramlet.runtime.learners.ccg.signs.forest import Application
+from gramlet.runtime.learners.ccg.signs.combinators import Step
 from gramlet.runtime.learners.ccg.signs.graph import SignGraph
 from gramlet.runtime.learners.ccg.signs.spelling import Speller
 from gramlet.runtime.learners.chains import adaptor_names
 
 LEARNED = PitmanYor()
 STEM = PitmanYor(0.0, Gamma(1.0, 0.05))  # unless the words show otherwise, a stem has one form
+
+SILENCE_PRIOR = 0.05  # a sign is nearly always silent, or nearly never
 
 _Option = tuple[str, list[int]]  # what kind of rule it is, and its children
 
@@ -64,41 +66,67 @@ class SignTables:
     def _root(self, signs: Sequence[int]) -> int:
         if len(signs) == 1:
             return self._sign(signs[0])
-        name = " | ".join(str(self._graph.labels[sign]) for sign in signs)
+        name = " | ".join(map(self._graph.name, signs))
         if name not in self._builder.symbols:
-            self._choose(self._builder.symbol(name), [("root", [self._sign(n)]) for n in signs])
+            # Which of several candidate meanings is right says nothing of other examples.
+            fixed = len({self._graph.labels[sign].lf for sign in signs}) > 1
+            options = [("candidate" if fixed else "root", [self._sign(n)]) for n in signs]
+            self._choose(self._builder.symbol(name), options, fixed=fixed)
         return self._builder.symbols[name]
 
     def _sign(self, sign: int) -> int:
-        if not self._graph.applications[sign]:
+        if not self._graph.steps[sign]:
             return self._lexical(sign)
-        name = f"sign {self._graph.labels[sign]}"
+        name = f"sign {self._graph.name(sign)}"
         if name not in self._builder.symbols:
             self._pending.append(sign)
         return self._builder.symbol(name)
 
     def _add_rules(self, sign: int) -> None:
-        options = [self._application(each) for each in self._graph.applications[sign]]
+        variants: dict[Hashable, list[Step]] = {}
+        for step in self._graph.steps[sign]:
+            variants.setdefault((step.rule, step.parts), []).append(step)
+        options = [self._step(sign, steps) for steps in variants.values()]
         if self._graph.is_lexical(sign):
             options.append(("lexical", [self._lexical(sign)]))
         self._choose(self._sign(sign), options)
 
-    def _application(self, application: Application) -> _Option:
-        functor, argument = application.functor, self._sign(application.argument)
-        if self._graph.applications[functor]:
-            symbol = self._sign(functor)
-        else:
-            symbol = self._in_context(functor, self._graph.labels[application.argument].category)
-        if application.forward:
-            return f"forward {self._graph.types[functor]}", [symbol, argument]
-        return f"backward {self._graph.types[functor]}", [argument, symbol]
+    def _step(self, sign: int, variants: list[Step]) -> _Option:
+        """The variants differ in which part is silent. Each sign learns how often it is."""
+        graph, step = self._graph, variants[0]
+        direction = "forward" if step.forward else "backward"
+        kind = f"{direction}{step.rule[1:]} {graph.types[step.functor]}"
+        if len(variants) == 1:
+            return kind, self._children(step)
+        silent = [
+            graph.name(each.parts[each.silent]) for each in variants if each.silent is not None
+        ]
+        options = [(f"{each.silent} of {silent}", self._children(each)) for each in variants]
+        symbol = self._builder.symbol(f"{graph.name(sign)} from {step.rule} {step.parts}")
+        self._choose(symbol, options, SILENCE_PRIOR)
+        return kind, [symbol]
 
-    def _choose(self, parent: int, options: list[_Option]) -> None:
+    def _children(self, step: Step) -> list[int]:
+        if step.raised_to:
+            return [self._sign(step.argument)]
+        functor_is_spoken = step.silent != (0 if step.forward else 1)
+        argument_is_spoken = step.silent is None or not functor_is_spoken
+        symbols = [self._sign(step.argument)] if argument_is_spoken else []
+        if functor_is_spoken and self._graph.steps[step.functor]:
+            symbols.append(self._sign(step.functor))
+        elif functor_is_spoken:
+            category = self._graph.labels[step.argument].category
+            symbols.append(self._in_context(step.functor, category))
+        return symbols[::-1] if step.forward else symbols
+
+    def _choose(
+        self, parent: int, options: list[_Option], weight: float = 1.0, *, fixed: bool = False
+    ) -> None:
         """Signs with the same kinds of options share counts, so a direction is learned once."""
         options.sort(key=lambda option: option[0])
         group = tuple(kind for kind, _ in options)
         if group not in self._choices:
-            self._choices[group] = [self._builder.choice(group) for _ in group]
+            self._choices[group] = [self._builder.choice(group, weight, fixed=fixed) for _ in group]
         for (_, children), choice in zip(options, self._choices[group], strict=True):
             self._builder.rule(parent, children, choice)
 
@@ -121,10 +149,12 @@ class SignTables:
         else:
             symbol, options = self._adapted(name, kind, STEM), self._stem(name)
         self.leaves[symbol] = sign
-        if not (forms := self._graph.known.get(label)):
+        if not (
+            forms := [form.replace(" ", "") for form in self._graph.known.get(label, ()) if form]
+        ):
             self._choose(symbol, options)
             return symbol
-        for form in forms:
+        for form in dict.fromkeys(forms):
             for units in self._speller.variants(cut(form, "characters"), whole=True):
                 builder.spelling(symbol, units, builder.choice(name))
         for _, children in options:

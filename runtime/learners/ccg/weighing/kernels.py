@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from gramlet.runtime.data.examples import LONGEST_WORD
 from gramlet.runtime.engine.chart import Chart, best_edge, cell, erase, index_of, lay_out
 from gramlet.runtime.engine.inside import fill
 from gramlet.runtime.engine.native.buffers import Buffer, Record, record
@@ -10,9 +11,18 @@ from gramlet.runtime.engine.native.lanes import MAXIMUM, SUM
 from gramlet.runtime.engine.planning.hypergraph import Hypergraph
 from gramlet.runtime.engine.planning.slots import BRANCHING, NONE
 from gramlet.runtime.engine.stack import pop_span, push_children, push_span
-from gramlet.runtime.learners.ccg.weighing.trie import Trie, arc_from, has_room, morpheme_of
+from gramlet.runtime.learners.ccg.weighing.trie import Trie, arc_from, extended, has_room
 
-WORD = record(first="i8", length="i8", plan="i8", first_key="i8")
+SILENCE, SPACE = 0, 1  # two letters: the whole form of a silent item, and one inside a form
+JOINED, SPACED, WALLED = range(3)  # before a letter: nothing; a space; one that no new form spans
+
+_FAVOUR_SILENCE = 1 + 1e-6  # breaks the tie between a new item with letters and one without
+
+# The chart runs on the pieces of a word, which lie between the places where it may be cut.
+WORD = record(
+    first_cut="i8", length="i8", plan="i8", first_key="i8", first_morph="i8", most_morphs="i8"
+)
+SILENT_PART = record(node="i4", is_first="?")
 MORPH = record(key="i4", start="i4", end="i4", morpheme="i4", likelihood="f8")
 WINNER = record(weight="f8", morphs="i8", tied="?")
 
@@ -29,12 +39,14 @@ class Workbench(NamedTuple):
     key_numbers: Buffer  # per symbol: the index of its key among a word's keys
     words: Buffer
     text: Buffer
-    cuttable: Buffer  # per letter: a morph may end after it
+    gaps: Buffer  # per letter
+    cuts: Buffer  # per word, one more than its pieces: places in `text`
+    silent_parts: Buffer  # per edge; its node is NONE if all parts have letters
     keys: Buffer
     unseen: Buffer  # per key: the weight of a form that it does not have yet
     trie: Trie
     stack: Buffer
-    morphs: Buffer  # per letter: the winner of a word fills the word's first ones
+    morphs: Buffer  # the winner of a word fills the word's first ones; they span pieces
     winners: Buffer  # per word
 
 
@@ -53,19 +65,41 @@ def write_morphemes(bench: Workbench, word: Record, as_ones: bool, without: int)
     for step in range(plan.first_step, plan.end_step):
         slot = graph.steps[step].slot
         if graph.slots[slot].kind == BRANCHING:
+            _write_silences(bench, word, slot, as_ones, without)
             continue
         key = key_of(bench, word, slot)
         for start in range(word.length):
-            if start and not bench.cuttable[word.first + start - 1]:
-                continue
-            morpheme = ~key
-            for last in range(word.first + start, word.first + word.length):
-                if morpheme:
-                    morpheme = arc_from(bench.trie, morpheme, bench.text[last]).prefix
-                weight = bench.trie.weights[morpheme] or bench.unseen[key]
-                if weight and bench.cuttable[last] and morpheme != without:
-                    end = last + 1 - word.first
+            morpheme, unseen, first = ~key, bench.unseen[key], bench.cuts[word.first_cut + start]
+            place = first
+            for end in range(start + 1, min(word.length, start + LONGEST_WORD) + 1):
+                while place < bench.cuts[word.first_cut + end]:
+                    if place > first and bench.gaps[place] != JOINED:
+                        morpheme = _longer(bench.trie, morpheme, SPACE)
+                        unseen *= bench.gaps[place] != WALLED
+                    morpheme = _longer(bench.trie, morpheme, bench.text[place])
+                    place += 1
+                if not (morpheme or unseen):
+                    break
+                weight = bench.trie.weights[morpheme] or unseen
+                if weight and morpheme != without:
                     chart.cells[index_of(chart, slot, start, end)] = 1.0 if as_ones else weight
+
+
+@inline
+def _longer(trie: Trie, prefix: int, letter: int) -> int:
+    return arc_from(trie, prefix, letter).prefix if prefix else 0
+
+
+@inline
+def _write_silences(bench: Workbench, word: Record, slot: int, as_ones: bool, without: int) -> None:
+    """An edge weighs what its silent item does."""
+    for edge in range(bench.graph.slots[slot].first_edge, bench.graph.slots[slot].end_edge):
+        if bench.silent_parts[edge].node != NONE:
+            key = bench.keys[word.first_key + bench.silent_parts[edge].node]
+            morpheme = _longer(bench.trie, ~key, SILENCE)
+            weight = bench.trie.weights[morpheme] or bench.unseen[key] * _FAVOUR_SILENCE
+            weight *= morpheme != without
+            bench.chart.weights[edge] = 1.0 if as_ones and weight else weight
 
 
 @kernel
@@ -90,13 +124,21 @@ def find_winner(bench: Workbench, number: int) -> None:
     depth = push_span(stack, 0, plan.body, 0, word.length) if winner.weight else 0
     while depth:
         depth, slot, start, end = pop_span(stack, depth)
-        if graph.slots[slot].kind == BRANCHING:
+        if slot >= 0 and graph.slots[slot].kind == BRANCHING:
             edge, middle, tied = best_edge(graph, bench.chart, slot, start, end)
+            silent = bench.silent_parts[edge]
+            if silent.node != NONE and not silent.is_first:
+                depth = push_span(stack, depth, ~silent.node, end, end)
             depth = push_children(stack, depth, graph.edges[edge], start, middle, end)
+            if silent.node != NONE and silent.is_first:
+                depth = push_span(stack, depth, ~silent.node, start, start)
             winner.tied |= tied
         else:
-            morph = bench.morphs[word.first + winner.morphs]
-            morph.key, morph.start, morph.end = key_of(bench, word, slot), start, end
+            morph = bench.morphs[word.first_morph + winner.morphs]
+            morph.key = (
+                key_of(bench, word, slot) if slot >= 0 else bench.keys[word.first_key + ~slot]
+            )
+            morph.start, morph.end = start, end
             winner.morphs += 1
 
 
@@ -105,7 +147,8 @@ def is_ready(bench: Workbench, word: Record) -> bool:
     """Lay the chart out. False if it, or the trie, must grow first."""
     plan = bench.graph.symbols[word.plan]
     fits = lay_out(bench.graph, bench.chart, plan, word.length)
-    return fits and has_room(bench.trie, word.length)
+    letters = bench.cuts[word.first_cut + word.length] - bench.cuts[word.first_cut]
+    return fits and has_room(bench.trie, 2 * letters + word.most_morphs)
 
 
 @entry
@@ -139,20 +182,31 @@ def revise_beliefs(bench: Workbench, first: int, order: Buffer, rate: float) -> 
 
 
 @kernel
+def _filed(bench: Workbench, word: Record, morph: Record) -> int:
+    """The morph's morpheme, which is added to the trie if it is new."""
+    first, end = bench.cuts[word.first_cut + morph.start], bench.cuts[word.first_cut + morph.end]
+    prefix = ~morph.key if first < end else extended(bench.trie, ~morph.key, SILENCE)
+    for place in range(first, end):
+        if place > first and bench.gaps[place] != JOINED:
+            prefix = extended(bench.trie, prefix, SPACE)
+        prefix = extended(bench.trie, prefix, bench.text[place])
+    return prefix
+
+
+@kernel
 def _reward(bench: Workbench, word: Record, morphs: int, rate: float) -> None:
     """Equation 6, once for each morpheme of the winner."""
     parses = 0.0
-    for index in range(word.first, word.first + morphs):
+    for index in range(word.first_morph, word.first_morph + morphs):
         morph = bench.morphs[index]
-        start, end = word.first + morph.start, word.first + morph.end
-        morpheme = morpheme_of(bench.trie, morph.key, bench.text, start, end)
+        morpheme = _filed(bench, word, morph)
         if morpheme != morph.morpheme:  # else keep the likelihood: weights do not affect it
             parses = parses or total(bench, word, True, NONE)
             morph.morpheme, morph.likelihood = (
                 morpheme,
                 1 - total(bench, word, True, morpheme) / parses,
             )
-        earliest = word.first
+        earliest = word.first_morph
         while bench.morphs[earliest].morpheme != morpheme:
             earliest += 1
         if earliest == index:

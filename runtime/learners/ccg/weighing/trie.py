@@ -59,23 +59,22 @@ def arc_from(trie: Trie, parent: int, letter: int) -> Record:
 
 
 @kernel
-def morpheme_of(trie: Trie, key: int, text: Buffer, start: int, end: int) -> int:
-    """The prefix that is `text[start:end]`, which is added if it is new."""
-    prefix = ~key
-    for position in range(start, end):
-        arc = arc_from(trie, prefix, text[position])
-        if arc.prefix == 0:
-            trie.used[0] += 1
-            arc.parent, arc.letter, arc.prefix = prefix, text[position], trie.used[0]
-        prefix = arc.prefix
-    return prefix
+def extended(trie: Trie, prefix: int, letter: int) -> int:
+    """The prefix that is one letter longer, which is added if it is new."""
+    arc = arc_from(trie, prefix, letter)
+    if arc.prefix == 0:
+        trie.used[0] += 1
+        arc.parent, arc.letter, arc.prefix = prefix, letter, trie.used[0]
+    return arc.prefix
 
 
 @entry
 def store_morphemes(trie: Trie, keys: Buffer, text: Buffer, ends: Buffer, weights: Buffer) -> None:
     for number in range(keys.size):
-        morpheme = morpheme_of(trie, keys[number], text, ends[number], ends[number + 1])
-        trie.weights[morpheme] = weights[number]
+        prefix = ~keys[number]
+        for place in range(ends[number], ends[number + 1]):
+            prefix = extended(trie, prefix, text[place])
+        trie.weights[prefix] = weights[number]
 
 
 @entry
