@@ -5,9 +5,8 @@ import warnings
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from gramlet.api.grammars import Compilable, compiled, locate
 from gramlet.runtime.files import results
 from gramlet.runtime.files.text import Location
 from gramlet.runtime.ir.errors import GramletError
@@ -21,8 +20,13 @@ from gramlet.runtime.runs.model import Model
 from gramlet.runtime.runs.options import Options, Running
 from gramlet.runtime.schema import options_of
 
+if TYPE_CHECKING:  # only a grammar needs the compiler, which is slow to import
+    from gramlet.api.grammars import Compilable
 
-def fit(grammar: Compilable, corpus: Any, output: Location | None = None, **options: Any) -> Model:
+
+def fit(
+    grammar: "Compilable", corpus: Any, output: Location | None = None, **options: Any
+) -> Model:
     """Learn from `corpus`: a path, the name of a corpus, a data frame, or its lines or rows.
 
     `grammar` may also name a baseline: "tp", "dibs", "puddle" or "random".
@@ -90,8 +94,10 @@ def load(folder: Location, *, chains: int | None = None) -> Model:
     return model
 
 
-def _grammar_and_learner(grammar: Compilable, options: Options) -> tuple[Any, type[Learner]]:
+def _grammar_and_learner(grammar: "Compilable", options: Options) -> tuple[Any, type[Learner]]:
     if not (method := learner_without_grammar(grammar)):
+        from gramlet.api.grammars import compiled
+
         rules = compiled(grammar, options.set)
         return rules, learner_for(rules, options)
     if options.set:
@@ -99,8 +105,10 @@ def _grammar_and_learner(grammar: Compilable, options: Options) -> tuple[Any, ty
     return None, method
 
 
-def _grammar_file(grammar: Compilable) -> dict[str, Path]:
-    if isinstance(grammar, str | os.PathLike):
+def _grammar_file(grammar: "Compilable") -> dict[str, Path]:
+    if isinstance(grammar, str | os.PathLike) and not learner_without_grammar(grammar):
+        from gramlet.api.grammars import locate
+
         with suppress(GramletError, OSError, ValueError):  # it was the grammar's text
             return {"grammar": locate(grammar)}
     return {}

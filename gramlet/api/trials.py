@@ -112,10 +112,12 @@ class Trials:
         compile: Callable[[str, str], _Compiled],
         digest_of: Callable[[str], str],
     ) -> str:
-        options = self._located(trial)
-        digests = {name: digest_of(options[name]) for name in _TEXTS if name in options}
-        digests["grammar"] = compile(options["grammar"], json.dumps(options["set"])).digest
-        return identity.folder_name(trial.options, digests)
+        """An option that a run lacks is no part of its name, so no run is made again for it."""
+        located, applied = self._located(trial), self._applied(trial)
+        digests = {name: digest_of(applied[name]) for name in _TEXTS if name in applied}
+        digests["grammar"] = compile(located["grammar"], json.dumps(located["set"])).digest
+        names = {*applied, *(PARAM + name for name in applied["set"])}
+        return identity.folder_name({x: trial.options[x] for x in names & {*trial.options}}, digests)
 
     def _applied(self, trial: Trial) -> Setting:
         """What `fit` gets: the options and params that this run has."""

@@ -35,8 +35,8 @@ def command(
     Parameters
     ----------
     plan
-        A TOML file, or johnson-2008, johnson-2014 or ccg-paper. The folder of an experiment
-        shows its tables, and runs nothing.
+        A TOML file, or languages, held-out, johnson-2008, johnson-2014 or ccg-paper. The folder
+        of an experiment shows its tables, and runs nothing.
     output
         The folder for the runs and the results. Finished runs in it are kept.
     corpus

@@ -58,14 +58,12 @@ def row(name, folder):
     same = [line.split() for line in their_algorithm(name)] == model.segmentation
     ours = least(lambda: replace(model.run.learner).starts(None), 20)  # a copy has learned nothing
     theirs = least(lambda: their_algorithm(name), 3)
-    text, output = folder / "text.txt", folder / "output.txt"
-    text.write_text("\n".join(TAGGED if name == "dibs" else PREPARED) + "\n")
-    their_command = least(
-        lambda: run(f"wordseg.algos.{MODULES[name]}", "-q", text, "-o", output), 3
-    )
-    our_command = least(
-        lambda: run("gramlet", "run", name, BRENT, "-qo", folder / name, "--force"), 3
-    )
+    for stem, lines in {"prepared": PREPARED, "tagged": TAGGED}.items():
+        (folder / stem).write_text("\n".join(lines) + "\n")
+    peer = [f"wordseg.algos.{MODULES[name]}", "-q", folder / "prepared", "-o", folder / "output"]
+    peer += ["--train-file", folder / "tagged", "--pboundary", "0.5"] * (name == "dibs")
+    own = ["gramlet", "run", name, BRENT, "-qo", folder / name, "--force"]
+    their_command, our_command = least(lambda: run(*peer), 3), least(lambda: run(*own), 3)
     fit = least(lambda: gramlet.fit(name, BRENT), 3)
     return (
         f"{name}\t{same}\t{model.scores['token'].f:.3f}\t{ours * 1000:.2f}\t{theirs * 1000:.1f}\t"

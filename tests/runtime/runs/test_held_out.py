@@ -75,6 +75,26 @@ def test_a_lexicon_is_tested_on_a_table():
     assert model.scores == parted.scores
 
 
+@pytest.mark.parametrize(
+    ("grammar", "options"),
+    [
+        ("words", {"sweeps": 2}),
+        ("turkish-nouns", {"sweeps": 2, "chains": 1}),
+        ("turkish-nouns", {"learner": "belief"}),
+        ("turkish-nouns", {"learner": "gold"}),
+    ],
+)
+def test_the_last_fold_is_the_end_of_the_corpus_held_out(grammar, options):
+    corpus = "training.txt"
+    if grammar == "turkish-nouns":
+        table = locate("turkish-sample").read_text().splitlines()[:61]
+        Path(corpus := "table.tsv").write_text("\n".join(table))
+    folds = gramlet.fit(grammar, corpus, folds=2, **options).record["folds"]
+    tested = gramlet.fit(grammar, corpus, hold_out=30, **options).test_scores
+    lasts = {name.removeprefix("held_out_"): each["folds"][1] for name, each in folds.items()}
+    assert lasts == {name: score.as_json() for name, score in tested.items()} != {}
+
+
 def test_a_plan_gives_a_learning_curve_of_held_out_text():
     plan = {"grammar": "unigram", "corpus": "training.txt", "test": "test.txt", **QUICK}
     found = gramlet.experiment(plan | {"prefix": [20, "all"], "table": {"columns": "prefix"}}, "e")

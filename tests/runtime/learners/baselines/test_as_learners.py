@@ -56,6 +56,22 @@ def test_a_plan_gives_each_its_own_options():
     assert rows[0]["test_token_f"] == alone.test_scores["token"].f
 
 
+def test_an_option_that_a_run_lacks_does_not_repeat_it():
+    plan = {"grammar": ["tp", "random"], "corpus": "text.txt", "measure": ["forward", "mutual"]}
+    runs = gramlet.experiment(plan, "out", jobs=1).runs
+    assert runs[0].folder != runs[1].folder != runs[2].folder == runs[3].folder
+
+
+def test_the_shipped_plan_sets_corpora_against_grammars_and_baselines(capsys):
+    changes = ["--with", "hold-out=5", "--with", "sweeps=2", "--with", "chains=1"]
+    changes += ["--with", "grammar=[tp, unigram]", "--corpus", "text.txt", "--corpus", "test.txt"]
+    assert main(["experiment", "held-out", "-o", "out", "-j", "1", *changes]) == 0
+    rows = [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert ["corpus", "tp", "unigram"] in rows
+    [row] = [row for row in rows if row[:1] == ["text.txt"]]
+    assert row[1] == f"{gramlet.fit('tp', 'text.txt', hold_out=5).test_scores['token'].f:.3f}"
+
+
 def test_a_file_of_that_name_is_a_grammar():
     Path("tp").write_text("S -> Word+\n@Word -> any+\n")
     assert gramlet.fit("tp", "text.txt", sweeps=2, chains=1).record["learner"] == "adaptor"
