@@ -117,7 +117,9 @@ class Trials:
         digests = {name: digest_of(applied[name]) for name in _TEXTS if name in applied}
         digests["grammar"] = compile(located["grammar"], json.dumps(located["set"])).digest
         names = {*applied, *(PARAM + name for name in applied["set"])}
-        return identity.folder_name({x: trial.options[x] for x in names & {*trial.options}}, digests)
+        return identity.folder_name(
+            {x: trial.options[x] for x in names & {*trial.options}}, digests
+        )
 
     def _applied(self, trial: Trial) -> Setting:
         """What `fit` gets: the options and params that this run has."""

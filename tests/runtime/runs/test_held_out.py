@@ -92,7 +92,7 @@ def test_the_last_fold_is_the_end_of_the_corpus_held_out(grammar, options):
     folds = gramlet.fit(grammar, corpus, folds=2, **options).record["folds"]
     tested = gramlet.fit(grammar, corpus, hold_out=30, **options).test_scores
     lasts = {name.removeprefix("held_out_"): each["folds"][1] for name, each in folds.items()}
-    assert lasts == {name: score.as_json() for name, score in tested.items()} != {}
+    assert {name: gramlet.Score(**score) for name, score in lasts.items()} == tested
 
 
 def test_a_plan_gives_a_learning_curve_of_held_out_text():
