@@ -17,7 +17,7 @@ _WIDEST = 100  # characters of a source line
 
 
 def read_text(path: Path) -> str:
-    """A grammar or a list of items: UTF-8, or what its byte-order mark says."""
+    """A grammar: UTF-8, or what its byte-order mark says."""
     advice = (
         "save it as UTF-8. A grammar in another encoding can also be compiled first, "
         "with `gramlet compile --encoding NAME`"

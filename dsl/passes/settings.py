@@ -9,7 +9,6 @@ from numbers import Real
 from pathlib import Path
 
 from gramlet.dsl.diagnostics import NOWHERE, Fault, Report, Source
-from gramlet.dsl.passes.lists import read_list
 from gramlet.dsl.passes.values import Params, Scalar, Scope, Value, as_text
 from gramlet.dsl.syntax import nodes
 from gramlet.dsl.syntax.parser import parse
@@ -104,6 +103,8 @@ def _number(name: str, setting: object) -> float:
 
 
 def _lines(name: str, path: Path) -> Value:
+    from gramlet.runtime.data.lists import read_list  # which few grammars need
+
     try:
         return _affixes(name, read_list(path, name))
     except (OSError, ValueError, GramletError) as error:
