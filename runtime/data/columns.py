@@ -8,7 +8,7 @@ from statistics import mean
 from typing import NamedTuple
 
 from gramlet.runtime.data.analyses import analyses_of
-from gramlet.runtime.data.dialects import NUMBER, Lines, Numbered, Objects
+from gramlet.runtime.data.dialects import NUMBER, Cells, Lines, Numbered, Objects
 from gramlet.runtime.data.reading import Format, Reading, column_texts, columns_by_role
 from gramlet.runtime.data.sheets import Sheet, one_column, sheets_of, without_title
 from gramlet.runtime.ir.errors import GramletError
@@ -105,6 +105,7 @@ def find_table(
         if sheet.dialect.separator not in {each[0] for each in reading.separators} - {" "}
         or len(_NAMES.intersection(sheet.header)) > 1
     ]
+    sheets = [sheet for sheet in sheets if _has_header(sheet, set(wanted))] or sheets
     if "word" not in named:
         for sheet in sheets:
             if table := _with_morphs(sheet, None, named, reading):
@@ -214,7 +215,7 @@ def _text_column(sheet: Sheet, reading: Reading) -> int:
     places = [place for place in range(sheet.width) if place not in sheet.numeric]
     choices = [
         [place for place in places if names[place] in _WORDS | _UTTERANCES],
-        [place for place in places if names[place] in _ENTRIES],
+        [place for place in places if names[place] in _ENTRIES and _lists(sheet.column(place))],
         [
             place
             for place in places
@@ -234,6 +235,11 @@ def _text_column(sheet: Sheet, reading: Reading) -> int:
         f"{sheet.name} is a table with the columns {sheet.listing()}; "
         f"name the one that holds the text with --column{how}{as_text}"
     )
+
+
+def _lists(cells: list[str]) -> bool:
+    """Whether a `type` or an `item` is an entry of a list, and not a label that rows share."""
+    return len(set(cells)) > 0.8 * len(cells)
 
 
 def _with_morphs(
@@ -274,8 +280,19 @@ def _fit(table: Table, needs_cuts: bool) -> float:
         is_partial = sheet.dialect.separator == "\t" and table.text == 0
         least = 0 if is_named else 0.3 * len(rows if is_partial else sheet.sample[:100])
         is_likely = spelled > least or (is_marked and table.text == 0)
-    has_cuts = is_named or is_marked or max(sizes, default=0) > 1
+    has_cuts = is_named or is_marked or (is_likely and _count_cut(table, filled) > 0.1 * spelled)
     return sum(sizes) + 1 + is_named if is_likely and (has_cuts or not needs_cuts) else 0
+
+
+def _count_cut(table: Table, rows: Sequence[Cells]) -> int:
+    """A column of lemmas repeats many a word, spaces and all, but that cuts nothing."""
+    assert table.morphs is not None
+    cut = 0
+    for number, cells in rows:
+        row = table.row(number, cells, tokens=True)
+        pieces, written = len(row.word.split()), len(cells[table.morphs].split())
+        cut += any(len(each) > 1 and {len(each), written} != {pieces} for each in row.analyses)
+    return cut
 
 
 def _checked(table: Table, reading: Reading, purpose: Purpose) -> Table:

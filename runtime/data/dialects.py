@@ -14,7 +14,13 @@ Lines = Iterable[tuple[int, str]]  # each with its number
 Cells = tuple[int, list[str]]  # the number of a row's first line, and its cells
 
 NUMBER = re.compile(r"[-+]?(\d+([.,'’\s]\d+)*|[.,]\d+)([eE][-+]?\d+)?%?")
-MISSING = re.compile(r"|[-–—?.]+|#?n/?a|nan|null|none", re.IGNORECASE)  # in place of a number
+MISSING = re.compile(
+    r"|[-–—?.]+|#?n/?a|nan|inf|null|none|unknown", re.IGNORECASE
+)  # in place of a number
+
+# Also `(12)`, `12.` and an identifier such as `talk_0012`: what counts or numbers a row.
+_DRESSED = r"\(\d[\d.,]*\)|\d+\.|[A-Za-z\d_.:-]{0,40}\d{3}[A-Za-z\d_.:-]{0,40}"
+FIGURE = re.compile(f"{NUMBER.pattern}|{_DRESSED}")
 
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
@@ -77,7 +83,8 @@ class Numbered:
     separator = " "
 
     def rows(self, name: str, lines: Lines) -> Iterator[Cells]:
-        number = rf"((?:\d{{1,3}}(?:\s\d{{3}})+|(?=[-+.,]?\d)\S*[\d%]|(?i:{MISSING.pattern[1:]})))"
+        plain = r"\d{1,3}(?:\s\d{3})+|(?=[-+.,]?\d)\S*[\d%]"
+        number = f"({plain}|{_DRESSED}|(?i:{MISSING.pattern[1:]}))"
         parts = [*[number] * self.before, r"(\S.*?)", *[number] * self.after]
         row = re.compile(r"\s*" + r"\s+".join(parts) + r"\s*")
         for place, line in lines:
@@ -104,10 +111,24 @@ class Objects:
 
 def object_of(line: str) -> dict[str, Any] | None:
     try:
-        found = json.loads(line)
+        found = _decode(line)
     except (ValueError, RecursionError):
         return None
     return found if isinstance(found, dict) else None
+
+
+def _flat(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """The keys of an inner object are columns too, named as in `translation.en`."""
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if isinstance(value, dict):
+            found |= {f"{key}.{inner}": each for inner, each in value.items()}
+        else:
+            found[key] = value
+    return found
+
+
+_decode = json.JSONDecoder(object_pairs_hook=_flat).decode
 
 
 def cell_of(value: Any) -> str:
@@ -140,13 +161,15 @@ def dialects_of(lines: Sequence[str]) -> Iterator[list[Dialect]]:
         if separator in words:
             has_quoting = re.search(rf'(^|[ {separator}])"[^"\s][^"]*"($|[ {separator}])', words)
             yield [Quoting(separator), *([] if has_quoting else [Verbatim(separator)])]
+    if sum(bool(re.match(r"\S+: +\S", line)) for line in lines) > 0.8 * len(lines):
+        yield [Verbatim(": ")]
     yield [_spaced([line.split() for line in lines if not line.startswith("# ")])]
 
 
 def _spaced(rows: list[list[str]]) -> Dialect:
     def numbers(side: list[list[str]]) -> int:
         """How many begin most rows. A header or a missing count may be among a few."""
-        runs = [next((n for n, x in enumerate(row) if not NUMBER.fullmatch(x)), 0) for row in side]
+        runs = [next((n for n, x in enumerate(row) if not FIGURE.fullmatch(x)), 0) for row in side]
         worded = [run for run, row in zip(runs, side, strict=True) if run or _has_word(row)]
         return sorted(worded)[int(0.34 * len(worded))] if worded else 0
 
@@ -158,4 +181,4 @@ def _spaced(rows: list[list[str]]) -> Dialect:
 
 
 def _has_word(row: list[str]) -> bool:
-    return not all(map(NUMBER.fullmatch, row))
+    return not all(map(FIGURE.fullmatch, row))

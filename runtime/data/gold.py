@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from gramlet.runtime.data.analyses import morphs_of
 from gramlet.runtime.data.cleaning import cleaner
 from gramlet.runtime.data.columns import Analysed
 from gramlet.runtime.data.corpus import Corpus, Cutting
+from gramlet.runtime.data.recognition import cutting_sign
 from gramlet.runtime.data.scores import Gold
 from gramlet.runtime.data.segmentation import Segmentation
 from gramlet.runtime.data.sources import Input
@@ -22,7 +23,7 @@ def gold_by_line(gold: Corpus, corpus: Corpus) -> Gold:
     assert gold.gold is not None
     same_lines = np.array_equal(*(x.text.offsets[x.text.filled()] for x in (gold, corpus)))
     if not (same_lines and np.array_equal(gold.text.codes, corpus.text.codes)):
-        raise GramletError(_first_disagreement(gold, corpus))
+        raise GramletError(_first_disagreement(gold, corpus) + _boundary_advice(corpus))
     return Gold(corpus.text.filled(), gold.gold.starts)
 
 
@@ -73,12 +74,18 @@ def gold_by_word(
         if left
     ]
     if not found:
-        raise GramletError(f"{notes[0]}, which leaves none" if notes else f"{name} has no analyses")
+        cause = f"{notes[0]}, which leaves none" if notes else f"{name} has no analyses"
+        raise GramletError(cause + _boundary_advice(corpus))
     for note in notes:
         warnings.warn(note, stacklevel=2)
     found.sort(key=lambda pair: pair[0])
     starts = Segmentation.of(analysis for _, analysis in found).starts
     return Gold(np.array([line for line, _ in found]), starts)
+
+
+def _boundary_advice(corpus: Corpus) -> str:
+    sign = cutting_sign(list(islice(corpus.text, 500)))
+    return f"\nIf {sign} marks the cuts in {corpus.name}, add --boundary='{sign}'" if sign else ""
 
 
 def _first_disagreement(gold: Corpus, corpus: Corpus) -> str:

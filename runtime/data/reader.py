@@ -11,6 +11,7 @@ from gramlet.runtime.data.corpus import Corpus, Cutting, Row, encode
 from gramlet.runtime.data.formats import WORD_TAG
 from gramlet.runtime.data.gold import analysed_rows, gold_by_line, gold_by_word
 from gramlet.runtime.data.reading import Reading
+from gramlet.runtime.data.recognition import CUTTING_SIGNS
 from gramlet.runtime.data.scores import Gold
 from gramlet.runtime.data.segmentation import Segmentation
 from gramlet.runtime.data.sources import Input, Source, open_segmented, open_source
@@ -59,7 +60,15 @@ def gold_of(opened: Input, corpus: Corpus) -> Gold:
     if opened.table and opened.reading.format == "morphs":
         rows = list(analysed_rows(opened, corpus.cutting))
         return gold_by_word(opened.name, rows, corpus, of_tokens="lf" in opened.table.sheet.header)
-    return gold_by_line(segmented(opened, corpus.cutting.written), corpus)
+    copies = opened.held()
+    gold = segmented(next(copies), corpus.cutting.written)
+    signs = [
+        x for x in CUTTING_SIGNS if ord(x) in gold.text.codes and ord(x) not in corpus.text.codes
+    ]
+    if len(signs) == 1 and opened.reading.boundary is None:  # it is no letter, so it cuts
+        opened = replace(next(copies), reading=replace(opened.reading, boundary=signs[0]))
+        gold = segmented(opened, corpus.cutting.written)
+    return gold_by_line(gold, corpus)
 
 
 def read_analyses(

@@ -12,6 +12,7 @@ from gramlet.runtime.data.formats import FORMATS, SYLLABLE_TAG, WORD_TAG
 from gramlet.runtime.data.reading import Format, Reading, Units
 from gramlet.runtime.ir.errors import GramletError
 
+CUTTING_SIGNS = "-+/|·="
 _TOKEN_SUFFIXES = (".yld", ".ylt")
 _FOREIGN = {
     "JSON, and not JSON Lines": re.compile(r'\[\s*[{\[]\s*"|\[\s*"[^"]*",|\{\s*\n\s*"'),
@@ -62,18 +63,29 @@ def settle(
 def is_running_text(sample: Sequence[str]) -> bool:
     """Whether spaces part the words of sentences, and not the morphs of listed words.
 
-    Morphs after the first are short, and a word has few. A list does not repeat itself.
+    Morphs after the first are short, and a word has few. A list does not repeat itself, and what
+    ends one of its words seldom begins another.
     """
     lines = [tuple(pieces) for line in sample if (pieces := line.split())]
     if not lines or (size := mean(map(len, lines))) < 1.5:
         return False
     later = mean(len(piece) for pieces in lines for piece in pieces[1:])
-    repeats = len(set(lines)) < 0.9 * len(lines) and mean(len(each) > 5 for each in lines) > 0.02
+    repeats = len(set(lines)) < 0.97 * len(lines) and mean(len(each) > 5 for each in lines) > 0.02
+    firsts = {pieces[0] for pieces in lines}
+    free = mean(pieces[-1] in firsts for pieces in lines if len(pieces) > 1)
     return (
         mean(pieces[-1][-1] in ".?!。" for pieces in lines) > 0.3
         or mean(len("".join(pieces)) for pieces in lines) > 25
         or (later > 3.3 and size >= 2.8)
-        or (later > 2.7 and repeats)
+        or (repeats and (later > 2.7 or free > 0.1))
+    )
+
+
+def cutting_sign(sample: Sequence[str]) -> str | None:
+    """The sign that stands inside most lines, as in `walk-ed`, if one does."""
+    lines = [line.strip()[1:-1] for line in sample if line.strip()]
+    return next(
+        (x for x in CUTTING_SIGNS if 2 * sum(x in each for each in lines) > len(lines)), None
     )
 
 

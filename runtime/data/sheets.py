@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import chain, islice
 
 from gramlet.runtime.data.dialects import (
+    FIGURE,
     MISSING,
     NUMBER,
     Cells,
@@ -27,6 +28,13 @@ from gramlet.runtime.ir.errors import GramletError
 
 SAMPLE_LINES = 500
 _LINES_ABOVE_HEADER = 50
+_TOTALS = frozenset(
+    case(label) + colon
+    for label in ("total", "totals", "grand total", "sum", "summe", "gesamt", "итого", "合计")
+    for case in (str.lower, str.capitalize, str.title, str.upper)
+    for colon in ("", ":")
+)
+_RULE = re.compile(r"[-=|:+ ]{5,}")  # under a header in Markdown or in a program's output
 
 
 @dataclass(frozen=True)
@@ -58,7 +66,7 @@ class Sheet:
         return {
             place
             for place, cells in enumerate(known)
-            if sum(bool(NUMBER.fullmatch(cell)) for cell in cells) > 0.6 * len(cells)
+            if sum(bool(FIGURE.fullmatch(cell)) for cell in cells) > 0.6 * len(cells)
         }
 
     def column(self, place: int) -> list[str]:
@@ -86,13 +94,16 @@ class Sheet:
         return ", ".join(shown[:12]) + ", ..." * (len(shown) > 12)
 
     def rows(self, lines: Lines) -> Iterator[Cells]:
-        """Titles, headers, comments and empty rows have no cells; the others at least `width`."""
+        """Titles, headers, comments, totals and empty rows have no cells; others have `width`."""
         header, width, first = list(self.header), self.width, self.first
         lines = ((n, "" if n < first or _is_comment(line) else line) for n, line in lines)
         for number, cells in self.dialect.rows(self.name, lines):
             if len(cells) < width:
                 cells += [""] * (width - len(cells))
             is_header = header and cells[-1].lower() == header[-1] and self._is_repeat(cells)
+            if not _TOTALS.isdisjoint(cells) and self._is_total(number, cells):
+                warnings.warn(f"{self.name}:{number}: this row is read as a total", stacklevel=2)
+                cells = []
             yield number, cells if any(cells) and not is_header else []
 
     def too_many(self, number: int, cells: list[str]) -> GramletError:
@@ -102,6 +113,16 @@ class Sheet:
             f"{self.name}:{number}: this row has {len(cells)} cells and the table {self.width}; "
             + ("is a separator too many?" if separator.isspace() else advice)
         )
+
+    def _is_total(self, number: int, cells: list[str]) -> bool:
+        """`total` is also a word, but then its count is not the sum of the others."""
+        for place in self.numeric:
+            above = [row[place] for n, row in self.sample if n < number and place < len(row)]
+            *counts, own = map(_amount, [*above, cells[place]])
+            is_rank = len(counts) > 20 and counts[-1] - counts[0] == len(counts) - 1
+            if len(counts) > 1 and not is_rank and 0 < 0.999 * sum(counts) <= own:
+                return own < 1.001 * sum(counts) or number > SAMPLE_LINES
+        return False
 
     def _is_repeat(self, cells: list[str]) -> bool:
         """Files that were joined repeat their header."""
@@ -129,9 +150,9 @@ def one_column(
     rows = _filled(
         name, dialect, [each for each in enumerate(sample, 1) if not _is_comment(each[1])]
     )
-    if rows and _names(rows[0][1])[0] in names:
-        return Sheet(name, dialect, rows[1:], _names(rows[0][1]), rows[0][0] + 1)
-    return Sheet(name, dialect, rows)
+    if (above := _lone_header(rows, names)) is None:
+        return Sheet(name, dialect, rows)
+    return Sheet(name, dialect, rows[above + 1 :], _names(rows[above][1]), rows[above][0] + 1)
 
 
 def read_sheet(
@@ -209,7 +230,10 @@ def _sheet(
     top = rows[:_LINES_ABOVE_HEADER]
     if isinstance(dialect, Numbered):  # whose header has no numbers to be cut at
         top = [(number, " ".join(cells).split()) for number, cells in top]
-    if (above := _header_row(top, names, wanted)) is None:
+    above = _header_row(top, names, wanted)
+    if dialect.separator != " " and all(sum(map(bool, cells)) == 1 for _, cells in rows):
+        above = _lone_header(top, names) if above is None else above
+    if above is None:
         return Sheet(name, dialect, rows)
     sheet = Sheet(name, dialect, rows[above + 1 :], first=rows[above][0] + 1)
     header = _names(top[above][1])
@@ -239,6 +263,16 @@ def _header_row(rows: list[Cells], names: Collection[str], wanted: Collection[st
     return None
 
 
+def _lone_header(rows: list[Cells], names: Collection[str]) -> int | None:
+    """A usual name heads a single column if it is first, or follows a title that stands apart."""
+    for place, (number, cells) in enumerate(rows[:4]):
+        above = rows[place - 1]
+        is_first = not place or above[0] < number - 1 or above[1][0].startswith("sep=")
+        if is_first and _names(cells)[0] in names:
+            return place
+    return None
+
+
 def _heads(cells: list[str], below: list[Cells], names: Collection[str]) -> bool:
     """Whether a row with one usual name, or none, is a header. Short names are tags too."""
     known = [name for name in _names(cells) if name in names]
@@ -254,19 +288,40 @@ def _heads(cells: list[str], below: list[Cells], names: Collection[str]) -> bool
 
 
 def without_title(sheet: Sheet, sample: Sequence[str]) -> Sheet:
-    """Above a table without a header, a lone cell is a title if it has spaces or stands apart."""
+    """Above a table without a header, a lone cell is a title if it has spaces or stands apart.
+
+    A row that has words over the columns of numbers is a header, or the second row of one.
+    """
     titles = 0
-    for number, cells in () if sheet.header or sheet.width < 2 else sheet.sample[:-1]:
+    is_wide = any(sum(map(bool, cells)) > 1 for _, cells in sheet.sample)
+    for number, cells in sheet.sample[:-1] if sheet.width > 1 and is_wide else ():
         text, *others = filter(None, cells)
         apart = not sample[number].strip(' \t;,"') or text.startswith("sep=")
-        if others or not (apart or " " in text):
+        is_title = not (sheet.header or others) and (apart or " " in text)
+        if not (is_title or _labels_numbers(sheet, cells)):
             break
-        if not apart:
-            warnings.warn(f"{sheet.name}:{number}: this line is read as a title", stacklevel=2)
+        if not (is_title and apart):
+            kind = "title" if is_title else "header"
+            warnings.warn(f"{sheet.name}:{number}: this line is read as a {kind}", stacklevel=2)
         titles += 1
     if not titles:
         return sheet
     return replace(sheet, sample=sheet.sample[titles:], first=sheet.sample[titles][0])
+
+
+def _labels_numbers(sheet: Sheet, cells: list[str]) -> bool:
+    """`#REF!` and `about 12` stand for a count, and label nothing."""
+    over = [cells[place] for place in sheet.numeric if any(cells[place : place + 1])]
+    return bool(over) and not any(
+        MISSING.fullmatch(cell) or re.search(r"^#.|\d", re.sub(r"per .*", "", cell))
+        for cell in over
+    )
+
+
+def _amount(cell: str) -> float:
+    """A count, whatever parts its thousands. One or two digits after a sign are decimals."""
+    found = re.fullmatch(r"(\d[\d.,'’\s]{0,30}?)(?:[.,](\d\d?))?%?", cell)
+    return float(re.sub(r"\D", "", found[1]) + "." + (found[2] or "")) if found else 0
 
 
 def _filled(name: str, dialect: Dialect, lines: Lines) -> list[Cells]:
@@ -289,4 +344,5 @@ def _names(cells: Sequence[str]) -> tuple[str, ...]:
 
 def _is_comment(line: str) -> bool:
     """`#` is also a letter, so a row may begin with it."""
-    return line.startswith(("# ", '"# ', "##", "```")) and "\t" not in line.strip()
+    is_comment = line.startswith(("# ", '"# ', "##", "```")) and "\t" not in line.strip()
+    return is_comment or ("---" in line and bool(_RULE.fullmatch(line)))

@@ -17,7 +17,7 @@ from gramlet.runtime.data.dialects import Lines, Quoting
 from gramlet.runtime.data.formats import FORMATS, WORD_TAG
 from gramlet.runtime.data.frames import lines_of
 from gramlet.runtime.data.reading import SPELLING, Format, Reading, Units, column_texts
-from gramlet.runtime.data.recognition import is_running_text, settle
+from gramlet.runtime.data.recognition import cutting_sign, is_running_text, settle
 from gramlet.runtime.data.sheets import SAMPLE_LINES
 from gramlet.runtime.data.syllables import find_onsets, listed_vowels
 from gramlet.runtime.files.text import Location, Member, members, name_of, read_batches, read_lines
@@ -95,13 +95,8 @@ def open_source(
     """
     opened, sample = _open(source, reading, units, Purpose())
     _check_options(opened.name, opened.reading)
-    if of_words and _needs_word_types(opened, reading, sample):
-        warnings.warn(
-            f"{opened.name} is running text, so its distinct words are learned (--word-types); "
-            "if each line is one word with spaces at its cuts, add --format plain",
-            stacklevel=2,
-        )
-        opened = replace(opened, reading=replace(opened.reading, word_types=True))
+    if of_words and not opened.reading.word_types:
+        opened = _as_words(opened, reading, sample)
     return _with_syllables(opened) if opened.reading.phones else opened
 
 
@@ -213,14 +208,47 @@ def _for_format(reading: Reading, trained: Reading) -> Reading:
     return replace(reading, speakers=speakers, tier=tier)
 
 
+def _as_words(opened: Input, asked: Reading, sample: Sequence[str]) -> Input:
+    """For a grammar of words. Lines of several words are never silently taken for one."""
+    name, reading = opened.name, opened.reading
+    lines = _spaced_words(opened, sample)
+    is_listed = reading.format in ("wordlist", "morphs") or asked.format == "plain"
+    if _needs_word_types(opened, asked, sample):
+        message = f"{name} is running text, so its distinct words are learned (--word-types)"
+        if FORMATS[reading.format or "plain"].by_line:
+            message += f"; if each line is one word with its cuts, add --format {reading.format}"
+        opened = replace(opened, reading=replace(reading, word_types=True))
+    elif is_listed or ((asked.format or reading.boundary) and not is_running_text(lines)):
+        return opened
+    elif sum(" " in line for line in lines) > 0.05 * len(lines):
+        message = (
+            f"each line of {name} is learned as one word, with gold cuts between its pieces; "
+            "if it is running text, add --word-types"
+        )
+    elif sign := cutting_sign(lines):
+        message = f"{sign} is a letter in {name}; if it marks gold cuts, add --boundary='{sign}'"
+    else:
+        return opened
+    warnings.warn(message, stacklevel=3)
+    return opened
+
+
 def _needs_word_types(opened: Input, asked: Reading, sample: Sequence[str]) -> bool:
     reading = opened.reading
-    if reading.word_types or reading.boundary or reading.written != "characters":
+    if reading.word_types or (reading.boundary and reading.written == "characters"):
         return False
     if not FORMATS[reading.format or "plain"].by_line:
         return True
-    texts = opened.table.sample if opened.table else sample
-    return asked.format is None and reading.format == "plain" and is_running_text(texts)
+    return asked.format is None and is_running_text(_spaced_words(opened, sample))
+
+
+def _spaced_words(opened: Input, sample: Sequence[str]) -> list[str]:
+    """The first utterances, with a space between gold words and none inside them."""
+    format = FORMATS[opened.reading.format or "plain"]
+    texts = opened.table.sample if opened.table else sample if format.by_line else ()
+    rows = format.read(opened.name, enumerate(texts, 1), opened.reading) if texts else ()
+    lines = (" ".join("".join(word.split()) for word in words).strip() for _, words in rows)
+    return list(filter(None, lines))
 
 
 def _with_syllables(opened: Input) -> Input:

@@ -51,4 +51,19 @@ def test_a_grammar_of_words_takes_the_words_of_running_text():
         assert words_learned(lines) == ["some", "birds", "were", "singing", "the", "sang"]
     assert words_learned(lines, format="plain") == ["somebirdsweresinging", "thebirdssang"]
     listed = ["sing ing", "bird s", "un kind ness", "ev ler imiz de"]
-    assert words_learned(listed) == ["singing", "birds", "unkindness", "evlerimizde"]
+    with pytest.warns(UserWarning, match="if it is running text, add --word-types"):
+        assert words_learned(listed) == ["singing", "birds", "unkindness", "evlerimizde"]
+    with pytest.warns(UserWarning, match="--boundary='-'"):
+        assert words_learned(["sing-ing", "bird-s"]) == ["sing-ing", "bird-s"]
+
+
+def test_speech_of_short_words_is_running_text_in_letters_or_in_phones():
+    lines = ["ça va", "tu as vu", "il y en a un là", "là", "ça va", "un os", "tu en as un"]
+    words = list(dict.fromkeys(" ".join(lines).split()))
+    phones = [" ".join(f"{' '.join(word)} ;eword" for word in line.split()) for line in lines]
+    with pytest.warns(UserWarning, match="distinct words are learned"):
+        assert words_learned(lines) == words
+    with pytest.warns(UserWarning, match="distinct words are learned"):
+        assert words_learned(phones) == list(map(" ".join, words))
+    with pytest.warns(UserWarning, match="add --word-types"):
+        assert len(words_learned(phones, format="wordseg")) == len(lines)

@@ -105,10 +105,43 @@ def test_a_ccg_table_reads_back_from_any_dialect(tmp_path_factory, data, analyse
         ('sang,3\n",2\nsung,1\n', 'sang " sung'),
         ("word\t12\nform\t3\ncount\t1\n", "word form count"),
         ('word\tnote\tn\nsang\t"two\nlines"\t2\nsung\t\t1\n', "sang sung"),
+        ("1. sang\n2. sung\n3. sings\n", "sang sung sings"),
+        ("sang (30)\nsung (1,200)\n", "sang sung"),
+        ("sang: 30\nsung: 2\n", "sang sung"),
+        ("| word | n |\n|---|--:|\n| sang | 3 |\n| sung | 2 |\n", "sang sung"),
+        ("sang\t3\nsung\t2\ntotal\t9\nsum\t1\n", "sang sung total sum"),
+        ("word,count\nsang,#REF!\nsung,2\nsings,1\n", "sang sung sings"),
+        ("word;\nsang;\n\nsung;\n", "sang sung"),
     ],
 )
 def test_word_lists_as_people_write_them(read, contents, words, named):
     assert texts(read(contents, format=named)) == words.split()
+
+
+@pytest.mark.parametrize(
+    ("contents", "note"),
+    [
+        ("word;count\nsang;1.200\nsung;34\nTotal;1.234\n", ":4: .* total"),
+        ("sang\t62.5%\nsung\t37.5%\n\nGRAND TOTAL:\t100%\n", ":4: .* total"),
+        ("Word,Frequency,\n(form),raw,per 1000\nsang,3,0.5\nsung,2,0.3\n", ":2: .* header"),
+        ("mot\tfréquence\nsang\t3\nsung\t2\n", ":1: .* header"),
+    ],
+)
+def test_a_total_or_a_further_header_is_no_word(read, contents, note):
+    with pytest.warns(UserWarning, match=note):
+        assert texts(read(contents)) == ["sang", "sung"]
+
+
+@pytest.mark.parametrize("top", ["My list\n\nWord", "sep=,\nword"])
+def test_one_column_may_have_a_title(read, top):
+    assert texts(read(f"{top}\nsang\nform\n", "a.csv")) == ["sang", "form"]
+
+
+def test_a_column_of_lemmas_is_no_gold(read):
+    table = "gloss,stem,type\nsee a dog,see a dog,order\nsaw it,see it,order\n"
+    with pytest.raises(GramletError, match="--column"):
+        read(table)
+    assert gold(read(table, column="gloss")) == ["see a dog", "saw it"]
 
 
 @pytest.mark.parametrize(
@@ -121,6 +154,8 @@ def test_word_lists_as_people_write_them(read, contents, words, named):
         ("who,said\nMOT,sang\nFAT,sung\n", "Said"),
         ("word\ttext\nsang\tshe sang\nsung\twas sung\n", "word"),
         ('{"who": "MOT", "said": "sang"}\n{"said": "sung", "who": null}\n', "said"),
+        ('{"t": {"en": "sang", "fr": "a"}}\n{"t": {"en": "sung", "fr": "b"}}\n', "t.en"),
+        ("MOT: sang\nFAT: sung\n", 2),
     ],
 )
 def test_an_ambiguous_table_asks_for_its_column(read, contents, column):

@@ -1,6 +1,7 @@
 """A lexicon: forms with their signs and weights, and its table `lexicon.tsv`."""
 
 import math
+import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from html import escape
@@ -70,12 +71,12 @@ class Lexicon(Mapping[Item, float]):
         bound = [item for item in spacings if spacings[item] == "affix"]
         return cls(weights, bound if any(spacings.values()) else None)
 
-    def write(self, path: Path) -> None:
+    def write(self, path: Location) -> None:
         rows = ((item.form or SILENT, *item[1:], weight) for item, weight in self.items())
         if self.bound is None:
-            return write_table(path, COLUMNS, rows)
+            return write_table(Path(path), COLUMNS, rows)
         kinds = ("affix" if item in self.bound else "word" for item in self)
-        write_table(path, (*COLUMNS, SPACING), ((*row, next(kinds)) for row in rows))
+        write_table(Path(path), (*COLUMNS, SPACING), ((*row, next(kinds)) for row in rows))
 
     def margins(self, item: Item) -> tuple[bool, bool]:
         """Whether a space may stand before the item, and after it."""
@@ -115,7 +116,7 @@ def _spacing_of(text: str) -> str:
 
 def _weight_of(text: str) -> float:
     try:
-        weight = float(text or 1)
+        weight = float(re.sub(r"^0,|(?<=\d),(?=\d+[eE])", ".", text) or 1)  # or a decimal comma
     except ValueError:
         weight = math.nan
     if not 0 < weight < math.inf:
