@@ -85,14 +85,14 @@ class Chain:
         control[0] = (planner.nodes_per_unit, WINDOW, False, 0, 0)
         counts, workspace = empty_counts(planner, text), Workspace.of(len(self._stack))
         snapshot = Snapshot.of(graph)
-        if planner.screening:
-            snapshot = snapshot.knowing(gaps, Screen.of(planner))
+        self._gaps, self._screen = gaps, Screen.of(planner) if planner.screening else None
         self._sampler = Sampler(graph, counts, snapshot, workspace, seeded(0), control)
         self._families = parameters.families_of(planner, None)
         self._symbol_family = buffer(grammar.symbol_family, np.int32)
         self._sizes = zeros(len(text) + 1, parameters.SIZE)
         self._queue, self._next_table = zeros(0, "i4"), zeros(0, "i4")
         self._boundaries, self._pinned = zeros(longest + 1, BOUNDARY), zeros(0, bool)
+        self._is_screened = graph.symbols["screened"][tops]
         self._store = store  # what the counts were last built from
 
     @classmethod
@@ -149,7 +149,7 @@ class Chain:
         stale = np.arange(len(utterances)) >= state.utterances
         if utterances.known and chain._planner.screening:
             cuts = chain.cuts(utterances.known.segments)
-            stale |= violated(utterances, chain._sampler.snapshot.chart.gaps, cuts)
+            stale |= violated(utterances, chain._gaps, cuts)
         if stale.any():
             chain._redraw(np.flatnonzero(stale))
         return chain
@@ -248,11 +248,11 @@ class Chain:
         return nodes["first_item"] == nodes["end_item"]
 
     def _enqueue(self, level: int) -> int:
-        graph, counts, snapshot, _, random, _ = self._sampler
+        graph, counts, _, _, random, _ = self._sampler
         nodes = int(counts.use["nodes"][0])
-        if self._planner.screened_caches and level and level == self._levels[0]:
+        if self._screen and self._planner.screened_caches and level and level == self._levels[0]:
             self._pinned = zeros(nodes, bool)
-            pin_tables(graph, counts, snapshot.screen, self._utterances, self._pinned)
+            pin_tables(graph, counts, self._screen, self._utterances, self._pinned)
         self._queue = with_room(self._queue, queue_size(nodes))
         return queue_nodes(
             graph, counts, random, self._queue, self._utterances, level, self._pinned
@@ -260,7 +260,24 @@ class Chain:
 
     def _resample(self, done: int, end: int, stop: Stop) -> bool:
         """Resample a part of the queue. Returns whether it got through."""
-        while (done := resample_queue(self._sampler, self._queue, done, end)) < end:
+        if self._screen is None or done == end or self._queue[done] >= self._utterances:
+            return self._resample_with(None, done, end, stop)
+        # The kernel for known cuts is slower, so only the utterances that need it go there, last.
+        part = self._queue[done:end]
+        screened = self._is_screened[part]
+        self._queue[done:end] = np.r_[part[~screened], part[screened]]
+        middle = end - int(screened.sum())
+        return self._resample_with(None, done, middle, stop) and self._resample_with(
+            self._screen, middle, end, stop
+        )
+
+    def _resample_with(self, screen: Screen | None, done: int, end: int, stop: Stop) -> bool:
+        while done < end:
+            sampler = self._sampler
+            if screen:
+                sampler = sampler._replace(snapshot=sampler.snapshot.knowing(self._gaps, screen))
+            if (done := resample_queue(sampler, self._queue, done, end)) == end:
+                break
             if stop and stop():
                 return False
             self._make_room(int(self._counts.nodes["length"][self._queue[done]]))

@@ -118,6 +118,8 @@ def _count_labels(
     dish = counts.choices[choice_at(graph, counts, chart, slot, start, end)]
     urn, label = counts.urns[dish.urn], screen.label
     one_customer, total = beside_cell(chart, 1 / weight(urn), slot, start, end)
+    if amount * weight(dish) * one_customer < _NEGLIGIBLE * total:
+        return
     for place in range(dish.first_place, dish.first_place + dish.places):
         table = counts.places[place].table
         part = amount * (counts.nodes[table].customers - urn.discount) * one_customer / total

@@ -29,6 +29,7 @@ class Screen(NamedTuple):
 
     segments: Buffer  # per symbol: whether it is one
     caches: Buffer  # at 4 * symbol + 2 * cut_at_start + cut_after: that screened slot, or 0
+    sure_cuts: Buffer  # at 2 * symbol: it always begins with a cut; next: it always ends with one
     stack: Buffer
     label: Buffer  # the boundaries of the last label that was tested
     old: Buffer  # those of the analysis that is being replaced
@@ -45,6 +46,7 @@ class Screen(NamedTuple):
         return cls(
             segment_flags(grammar, screening.segments if screening else ()),
             buffer(caches.ravel()),
+            buffer(planner.sure_cuts.ravel()),
             stack_for(planner, room) if screening else zeros(0, FRAME),
             zeros(room, BOUNDARY),
             zeros(room, BOUNDARY),
@@ -179,7 +181,19 @@ def fitting_share(
     start: int,
 ) -> float:
     """The probability of joining any table of the dish that fits."""
-    total, _ = scan_dish(graph, counts, chart, screen, slot, dish, start, math.inf)
+    if dish.count == 0:
+        return 0.0
+    cache, first = graph.slots[slot], chart.extent[0].offset + start
+    last = first + counts.nodes[counts.places[dish.first_place].table].length
+    if (chart.gaps[first].forbidden and screen.sure_cuts[2 * cache.symbol]) or (
+        chart.gaps[last].forbidden and screen.sure_cuts[2 * cache.symbol + 1]
+    ):
+        return 0.0
+    total, all_fit = weight(dish), cache.cut_at_start == NONE
+    for position in range(first, last + 1):
+        all_fit &= not (chart.gaps[position].required or chart.gaps[position].forbidden)
+    if not all_fit:
+        total, _ = scan_dish(graph, counts, chart, screen, slot, dish, start, math.inf)
     return total / weight(counts.urns[dish.urn])
 
 

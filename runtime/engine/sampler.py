@@ -119,7 +119,7 @@ def _describe_old(
     if screen is None:
         return
     graph, counts, extent = sampler.graph, sampler.counts, sampler.snapshot.chart.extent[0]
-    segments, _, stack, _, old, _ = screen
+    segments, stack, old = screen.segments, screen.stack, screen.old
     if plan.screened and first < end:
         extent.offset = offset
         mark_boundaries(

@@ -91,8 +91,11 @@ class Planner:
         self.namespaces = 1 + max(self._namespaces.values(), default=0)
         self.first_screened = len(self._namespaces)  # the number of the first added slot
         self.screened_caches: list[Slot] = []
+        self.sure_cuts = np.ones((len(grammar.symbols), 2), bool)  # at a symbol's start and end
         if screening:
             screened = Screened(self.binarised, screening)
+            self.sure_cuts[list(screened.filler_first), 0] = False
+            self.sure_cuts[list(screened.filler_last), 1] = False
             self._roots += [screened.roots.get(*root) for root in enumerate(self.binarised.slots)]
             stages += order.stages(list(screened.roots.values()), after=self._namespaces)
             self.screened_caches = [slot for slot in screened.caches if slot.number != NONE]

@@ -48,6 +48,8 @@ class Screened:
             else:
                 self._rules[parent].append(rule)
         self._upper = self._upper_symbols(screening.roots)
+        self.filler_first: set[int]  # the symbols that can begin with a filler
+        self.filler_last: set[int]
         self._bits = (0, 1) if self._fillers_meet() else (NONE,)
         self._slots: dict[tuple, Slot] = {}
         self._pending: list[tuple[Slot, int, int, int]] = []
@@ -78,6 +80,7 @@ class Screened:
             first_in[side[0]].add(symbol)
             last_in[side[-1]].add(symbol)
         begin_so, end_so = _closure(fillers, first_in), _closure(fillers, last_in)
+        self.filler_first, self.filler_last = begin_so, end_so
         return any(
             left in end_so and right in begin_so
             for _, side in sides
