@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import cycle
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -18,12 +18,13 @@ from gramlet.runtime.data.sources import open_source
 from gramlet.runtime.engine.analyses import Analyses
 from gramlet.runtime.engine.chain import Chain
 from gramlet.runtime.ir import storage
-from gramlet.runtime.ir.binding import bind
+from gramlet.runtime.ir.binding import bind, extend
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.grammar import Grammar, PitmanYor
 from gramlet.runtime.ir.resolution import check_suited, resolve, unmatched_settings
-from gramlet.runtime.ir.tables import Tables
+from gramlet.runtime.ir.tables import Tables, Utterances
 from gramlet.runtime.ir.validation import require
+from gramlet.runtime.learners.adaptor import constraints
 from gramlet.runtime.learners.adaptor.coverage import Reasons, derivable_lines
 from gramlet.runtime.learners.adaptor.model import AdaptorModel
 from gramlet.runtime.learners.adaptor.printing import TreePrinter
@@ -55,8 +56,9 @@ class AdaptorLearner(Learner[_State]):
     """Chain n runs member (n - 1) mod the number of members."""
 
     name, title = "adaptor", "an adaptor grammar"
+    takes_corrections = True
     defaults: ClassVar = {
-        **dict.fromkeys([*options_of(Reading), "gold", "segment", "skip_unparsable"]),
+        **dict.fromkeys([*options_of(Reading), "gold", "known", "segment", "skip_unparsable"]),
         **SAMPLER_DEFAULTS,
         "sweeps": SWEEPS,
         "threshold": 0.5,
@@ -88,19 +90,45 @@ class AdaptorLearner(Learner[_State]):
         return super().settle(grammar, corpus, Options.of(stated | options.given()))
 
     def prepared(self) -> Self:
+        learner = self if self.parts else self._bound()
+        if self.known:
+            learner = learner._admitting_known()
+            constraints.warn_of_misfits(self.known, learner.misfits())
+        return learner
+
+    def misfits(self) -> list[int]:
+        """The rows of the known lines that no member derives with their cuts."""
+        assert self.known
+        refused = reduce(np.intersect1d, (failed for _, failed in self._constrained))
+        rows = self.known.rows_of(self.corpus)[np.setdiff1d(self.lines, refused)]
+        return np.setdiff1d(np.arange(len(self.known)), rows).tolist()
+
+    def _bound(self) -> Self:
         corpus, options = self.corpus, self.options
         grammar = _fitted(_seated(self.grammar, self.schedule.chains), corpus)
         members = [_with_parameters(member, options) for member in grammar.members]
         grammar = grammar.with_members(_with_segments(members, options.segment))
         learner = replace(self, grammar=grammar, parts={})
+        end = len(corpus) - self.added
+        given = replace(corpus, offsets=corpus.offsets[: end + 1], numbers=corpus.numbers[:end])
         for number, member in enumerate(learner.members):
             tables = bind(member, corpus.alphabet, corpus.cutting.kind)
-            lines = _lines_for(member, tables, corpus, skip=options.skip_unparsable)
-            learner.lines = np.intersect1d(learner.lines, lines, assume_unique=True)
+            lines = _lines_for(member, tables, given, skip=options.skip_unparsable)
+            learner.lines = np.intersect1d(learner.lines, np.r_[lines, len(given) : len(corpus)])
             learner.parts[_tables_file(number)] = storage.tables_to_arrays(tables)
-        if not len(learner.lines):
+        if not (learner.lines < end).any():
             raise GramletError("there is no line that all members of the committee derive")
         return learner
+
+    def _admitting_known(self) -> Self:
+        """With any units that known lines have brought, and without those that have no tree."""
+        corpus, parts = self.corpus, dict(self.parts)
+        own, added = np.split(self.lines, [np.searchsorted(self.lines, len(corpus) - self.added)])
+        for number, member in enumerate(self.members):
+            tables = extend(self._tables(number), member, corpus.alphabet, corpus.cutting.kind)
+            parts[_tables_file(number)] = storage.tables_to_arrays(tables)
+            added = constraints.with_a_tree(tables, member.start, corpus, added)
+        return replace(self, lines=np.append(own, added), parts=parts)
 
     def remarks(self) -> list[str]:
         found = [
@@ -132,11 +160,8 @@ class AdaptorLearner(Learner[_State]):
         """Per member."""
         found = []
         for number, member in enumerate(self.members):
-            name = _tables_file(number)
-            tables = storage.tables_from_arrays(self.parts[name], f"model/{name}")
-            if not {*member.symbols()} <= {*tables.symbols}:
-                raise GramletError(f"model/{name} is damaged: it does not fit grammar.npz")
-            utterances = self.corpus.utterances(self.lines, tables.symbols.index(member.start))
+            tables = self._tables(number)
+            utterances = constraints.utterances_for(tables, member.start, self.corpus, self.lines)
             found.append(
                 Problem(tables, utterances, tuple(map(tables.symbols.index, member.segments)))
             )
@@ -147,7 +172,7 @@ class AdaptorLearner(Learner[_State]):
         return self.members[number], self.problems[number]
 
     def warm_up(self) -> None:
-        _ = self.problems, self._positions
+        _ = self._constrained, self._positions
 
     def adaptors(self, chain: int) -> list[str]:
         return adaptor_names(self.member_of(chain)[1].tables)
@@ -156,9 +181,8 @@ class AdaptorLearner(Learner[_State]):
         _, problem = self.member_of(chain)
         how: dict[str, Any] = {"init": self.options.init, "relabel": self.options.relabel}
         seed = self.schedule.chain_seed(chain)
-        return _State(
-            problem, Chain.start(problem.tables, problem.utterances, seed, stop=stop, **how)
-        )
+        utterances = self._utterances_of(chain)
+        return _State(problem, Chain.start(problem.tables, utterances, seed, stop=stop, **how))
 
     def step(self, state: _State, sweep: int, stop: Stop) -> tuple[_State, Health]:
         return state, sweep_of(state.chain, self.schedule.temperature(sweep), stop)
@@ -172,7 +196,8 @@ class AdaptorLearner(Learner[_State]):
 
     def restore(self, chain: int, stored: Arrays) -> _State:
         problem, relabel = self.member_of(chain)[1], bool(self.options.relabel)
-        return _State(problem, Chain.restore(problem.tables, state_from(stored), relabel=relabel))
+        state, utterances = state_from(stored), self._utterances_of(chain)
+        return _State(problem, Chain.restore(problem.tables, state, utterances, relabel=relabel))
 
     def check(self, chain: int, stored: Arrays) -> None:
         _, problem = self.member_of(chain)
@@ -187,6 +212,20 @@ class AdaptorLearner(Learner[_State]):
     @classmethod
     def printer(cls, grammar: Grammar) -> Printer:
         return TreePrinter(grammar)
+
+    def _tables(self, member: int) -> Tables:
+        name = _tables_file(member)
+        tables = storage.tables_from_arrays(self.parts[name], f"model/{name}")
+        if not {*self.members[member].symbols()} <= {*tables.symbols}:
+            raise GramletError(f"model/{name} is damaged: it does not fit grammar.npz")
+        return tables
+
+    def _utterances_of(self, chain: int) -> Utterances:
+        return self._constrained[(chain - 1) % len(self.members)][0]
+
+    @cached_property
+    def _constrained(self) -> list[tuple[Utterances, np.ndarray]]:
+        return [constraints.constrained(each, self.corpus, self.lines) for each in self.problems]
 
     @cached_property
     def _positions(self) -> np.ndarray:
