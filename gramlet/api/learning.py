@@ -12,9 +12,8 @@ from gramlet.runtime.files.text import Location
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.learners.registry import learner_for, learner_without_grammar, open_run
 from gramlet.runtime.runs import inputs, pipeline
-from gramlet.runtime.runs.correcting import corrected
+from gramlet.runtime.runs.correcting import corrected, read_known
 from gramlet.runtime.runs.folder import Manifest
-from gramlet.runtime.runs.known import Known
 from gramlet.runtime.runs.learner import Learner
 from gramlet.runtime.runs.model import Model
 from gramlet.runtime.runs.options import Options, Running
@@ -75,7 +74,7 @@ def resume(
         pipeline.check_samples(run, running)
         if known is not None:
             Options(known=known).allow_only(run.method.option_names(), run.method.title)
-            given = Known.of(run.method.read_analyses(run.grammar, known, run.options, run.corpus))
+            given = read_known(run.method, run.grammar, known, run.options, run.corpus)
             run = corrected(run, given, inputs.description(files.get("known")), sweeps)
         return pipeline.go_on(run, sweeps, running)
 

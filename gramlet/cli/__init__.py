@@ -15,6 +15,7 @@ from gramlet.runtime.messages import OUT_OF_MEMORY
 COMMANDS = {
     "run": "Learn from a corpus with a grammar.",
     "resume": "Continue an interrupted run, or extend a finished one.",
+    "doubts": "List the lines most worth checking, to be corrected.",
     "segment": "Segment new text with a model.",
     "parse": "Show the trees of a string under a grammar or a model.",
     "generate": "Print random strings, or the forms of a meaning.",

@@ -229,10 +229,8 @@ class Segmenter(Model):
 
     @cached_property
     def _training_vote(self) -> "_TrainingVote":
-        shares = self.vote(checkpoint for _, checkpoint in self.ranked)
-        return _TrainingVote(
-            self.run.corpus, self.run.lines, shares[: len(self.run.corpus.text.codes)]
-        )
+        shares = self.estimates(chain for chain, _ in self.ranked)
+        return _TrainingVote(self.run.corpus, self.run.lines, shares)
 
 
 class _TrainingVote:

@@ -1,16 +1,21 @@
-"""Giving known lines to a stored run. Its folder takes them in one step, or stays as it was."""
+"""Giving known lines to a run. The folder of a stored one takes them in one step, or stays as it was."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 import msgspec
 import numpy as np
 
+from gramlet.runtime.data.corpus import Corpus
+from gramlet.runtime.files.text import read_lines
 from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.runs import doubts
 from gramlet.runtime.runs.chains import ChainFiles
 from gramlet.runtime.runs.folder import Run
 from gramlet.runtime.runs.inputs import Description
 from gramlet.runtime.runs.known import Known
+from gramlet.runtime.runs.learner import Learner
 from gramlet.runtime.runs.options import Options
 from gramlet.runtime.runs.schedule import Schedule
 from gramlet.runtime.runs.step import Checkpoint, Stretch
@@ -19,19 +24,25 @@ from gramlet.runtime.runs.step import Checkpoint, Stretch
 _UNITS_SWEPT, _FEWEST_SWEEPS, _MOST_SWEEPS = 600_000, 6, 60
 
 
+def read_known(
+    method: type[Learner], grammar: Any, source: Any, options: Options, corpus: Corpus
+) -> Known:
+    """From a list of doubts that has been edited, or as the learner reads any right analyses."""
+    if isinstance(source, str) and source == "-":
+        source = read_lines(source, options.encoding)
+    source = list(source) if isinstance(source, Iterator) else source
+    checked = doubts.read_back(source, corpus, options.encoding)
+    return Known.of(checked or method.read_analyses(grammar, source, options, corpus))
+
+
 def corrected(run: Run, given: Known, file: Description, sweeps: int | None) -> Run:
     """`run` with more known lines, ready to go on to `sweeps`. The caller holds the lock."""
     known = run.known.updated(given) if run.known else given
     if run.known and known.says_the_same(run.known):
         return run
-    manifest = msgspec.structs.replace(
-        run.manifest,
-        status="running",
-        identity="",
-        decided=None,
-        inputs=_with_file(run.manifest.inputs, file),
-    )
-    new = replace(run, known=known, manifest=manifest, decided=None, options=_open_threshold(run))
+    new = run.reopened(known=known, options=_open_threshold(run))
+    inputs = _with_file(run.manifest.inputs, file)
+    new.manifest = msgspec.structs.replace(new.manifest, identity="", inputs=inputs)
     if not (run.method.takes_corrections and run.checkpoints):
         new.prepare()
         return new  # it starts again, and takes the folder's place at its first checkpoint

@@ -33,7 +33,7 @@ from gramlet.runtime.runs.temporary import TemporaryFolder, temporary_at
 from gramlet.runtime.schema import options_of
 
 FORMAT, VERSION = "gramlet-model", 2
-_DECIDED = "segmentation.npz"  # the output's cuts, safe from edits to segmentation.txt
+DECIDED = "segmentation.npz"  # the output's cuts, safe from edits to segmentation.txt
 _TEST = "test.npz"
 _KNOWN = "known.npz"
 
@@ -65,6 +65,7 @@ class Run:
     manifest: Manifest
     record: dict[str, Any] = field(default_factory=dict)  # all of run.json, as last seen
     decided: np.ndarray | None = None  # the `starts` of the output, once the run has ended
+    conclusions: Arrays = field(default_factory=dict)  # what the model worked out with them
     test: Corpus | None = None  # held out: its learner never sees it
     temporary: TemporaryFolder | None = None
     known: Known | None = None
@@ -85,12 +86,13 @@ class Run:
             corpus, lines = archives.corpus_from(stored_corpus, name)
         if grammar:
             grammar = storage.grammar_from_arrays(grammar, str(path / "model/grammar.npz"))
-        decided, test = parts.pop(_DECIDED, None), parts.pop(_TEST, None)
+        decided, test = parts.pop(DECIDED, None), parts.pop(_TEST, None)
         run = cls(path, method, grammar, corpus, options, schedule, lines, parts, manifest, record)
         if decided:
-            with blaming(path / "model" / _DECIDED):
+            with blaming(path / "model" / DECIDED):
                 size = len(corpus.text.codes)
                 run.decided = np.unpackbits(decided["starts"], count=size).view(bool)
+            run.conclusions = {name: decided[name] for name in decided if name != "starts"}
         if test:
             with blaming(path / "model" / _TEST):
                 source = manifest.inputs.get("test", {}).get("name") or name
@@ -122,6 +124,11 @@ class Run:
         lines = np.append(self.lines, np.setdiff1d(added, self.unusable))
         settled = self.options, self.schedule, lines, self.parts
         return self.method(self.grammar, corpus, *settled, self.known, len(added))
+
+    def reopened(self, **changes: Any) -> Self:
+        """A copy that is under way again, and so has decided nothing."""
+        manifest = msgspec.structs.replace(self.manifest, status="running", decided=None)
+        return replace(self, manifest=manifest, decided=None, conclusions={}, **changes)
 
     def prepare(self) -> None:
         """Let the learner check the input, and keep what it settles."""
@@ -214,9 +221,12 @@ class Run:
         vars(self).pop("chains", None)
 
     @contextmanager
-    def concluding(self, status: str, starts: np.ndarray, facts: dict[str, Any]) -> Iterator[Path]:
+    def concluding(
+        self, status: str, starts: np.ndarray, conclusions: Arrays, facts: dict[str, Any]
+    ) -> Iterator[Path]:
         """A folder for the files that users read. They arrive together with the manifest."""
-        archives.write_arrays(self.path / "model" / _DECIDED, {"starts": np.packbits(starts)})
+        decided = {**conclusions, "starts": np.packbits(starts)}
+        archives.write_arrays(self.path / "model" / DECIDED, decided)
         earlier = self.manifest.results
         unedited = [name for name in earlier if not edits.is_edited(self.path, name, earlier)]
         with results.staged(self.path, unedited) as staging:
@@ -226,10 +236,10 @@ class Run:
                 self.manifest,
                 status=status,
                 results=edits.stage_beside(self.path, staging, earlier),
-                decided=archives.sha256(self.path / "model" / _DECIDED),
+                decided=archives.sha256(self.path / "model" / DECIDED),
             )
             self.write_manifest(staging, facts)
-        self.decided = starts
+        self.decided, self.conclusions = starts, conclusions
 
     def write_manifest(self, folder: Path, facts: dict[str, Any] | None = None) -> None:
         declared, reading = options_of(Options), asdict(self.reading)
@@ -285,7 +295,7 @@ def _read(path: Path) -> tuple[dict[str, Any], dict[str, Any]]:
         return migration.ccg_model(path)
     record = results.read_manifest(path, FORMAT, VERSION)
     with blaming(path / results.MANIFEST):
-        hashes = record["files"] | ({_DECIDED: record["decided"]} if record.get("decided") else {})
+        hashes = record["files"] | ({DECIDED: record["decided"]} if record.get("decided") else {})
         for name in (*hashes, *record.get("results", ())):
             if Path(name).name != name or name in ("", ".."):
                 raise ValueError(f"{name!r} lies outside the folder")

@@ -67,7 +67,7 @@ class Known:
             return merged
         places = np.full(len(merged.text.codes) + 1, FREE, np.int8)
         own, rows = self._alignment(merged)
-        places[own] = self._certain[rows]
+        places[own] = self.certain[rows]
         gaps = places[merged.positions(np.arange(len(merged)))]
         if merged.gaps is not None:
             gaps = np.where(gaps == FREE, merged.gaps, gaps)
@@ -112,7 +112,7 @@ class Known:
         return {key: row for row, key in enumerate(_keys(self.analyses))}
 
     @cached_property
-    def _certain(self) -> np.ndarray:
+    def certain(self) -> np.ndarray:
         """Per code point, what is known of a cut before it: nothing where alternatives differ."""
         text, gold = self.analyses.text, self.analyses.gold
         assert gold

@@ -25,7 +25,8 @@ from gramlet.runtime.files.text import Location, read_lines
 from gramlet.runtime.files.tsv import format_rows, write_table
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.messages import counted, printable
-from gramlet.runtime.runs.archives import blaming
+from gramlet.runtime.runs import doubts
+from gramlet.runtime.runs.archives import Arrays, blaming
 from gramlet.runtime.runs.folder import Run
 from gramlet.runtime.runs.learner import Note, Printer
 from gramlet.runtime.runs.options import Options, Segmenting
@@ -174,6 +175,14 @@ class Model(ABC):
             cells = (zip(header, row, strict=True) for row in rows)
             return [{name: float(cell) for name, cell in row if cell} for row in cells]
 
+    def doubts(self, n: int = 20) -> list[str]:
+        """The `n` lines most worth checking, as a list to edit and give to `resume` as `known`."""
+        run, count = self.run, Segmenting(count=n).count or 1
+        if "known" not in run.method.option_names() or run.corpus.meanings:
+            raise GramletError(f"{run.method.title} takes no corrections of its cuts")
+        lines = doubts.most_doubtful(run.corpus.text, self.shares(), run.lines, count)
+        return doubts.listed(self.cut_text, lines)
+
     def save(self, folder: Location, *, overwrite: bool = False) -> None:
         """Copy the model, with its results and checkpoints, to `folder`."""
         if Path(folder).resolve() != self.path.resolve():
@@ -226,7 +235,12 @@ class Model(ABC):
 
     def shares(self) -> np.ndarray:
         """Per code point of the input's text, how likely it is that a segment starts there."""
-        return self.as_known(self.run.corpus, self.vote()[: len(self.run.corpus.text.codes)])
+        return self.as_known(self.run.corpus, self.estimates(self.run.checkpoints))
+
+    def estimates(self, chains: Iterable[int]) -> np.ndarray:
+        """As `shares`, by some chains, and before the known lines are set as given."""
+        vote = self.vote(self.run.checkpoints[chain] for chain in chains)
+        return vote[: len(self.run.corpus.text.codes)]
 
     def as_known(self, corpus: Corpus, shares: np.ndarray) -> np.ndarray:
         """`shares`, with the known lines of `corpus` as they were given."""
@@ -273,6 +287,14 @@ class Model(ABC):
         some = _if_any(scores=self.scores, peers=peers[1:] and peers)
         return {"kept_samples": self.kept_samples, **some, "chains": chains}
 
+    def conclusions(self) -> Arrays:
+        """What it works out once the chains have ended. It is stored, as `run.conclusions`."""
+        return {}
+
+    def decisions(self) -> list[str]:
+        """The same, in words."""
+        return []
+
     def write_results(self, folder: Path) -> None:
         """The files that users read."""
         with replacing(folder / "segmentation.txt") as stream:
@@ -296,6 +318,7 @@ class Model(ABC):
         frequent = (f"{row.form} {row.count}" for row in self.word_counts[:12] if row.count)
         yield "Most frequent segments"
         yield f"  {printable(shorten(', '.join(frequent), 200, placeholder=' ...'))}"
+        yield from self.decisions()
         yield from map(str, self.score_grids())
 
     def score_grids(self) -> list[Grid]:

@@ -21,6 +21,7 @@ from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.messages import OUT_OF_MEMORY, say
 from gramlet.runtime.runs import held_out
 from gramlet.runtime.runs.cluster import connected
+from gramlet.runtime.runs.correcting import read_known
 from gramlet.runtime.runs.driver import Driver
 from gramlet.runtime.runs.folder import Manifest, Run
 from gramlet.runtime.runs.known import Known
@@ -44,7 +45,7 @@ def new_run(
 ) -> Run:
     """A run that has been found sound. Without a path, it gets a temporary folder."""
     if options.known is not None:
-        known = Known.of(method.read_analyses(grammar, options.known, options, corpus))
+        known = read_known(method, grammar, options.known, options, corpus)
     corpus, test = held_out.set_apart(method, grammar, corpus, options)
     corpus = _prefix_of(corpus, options.prefix)
     if options.folds:
@@ -93,9 +94,8 @@ def go_on(run: Run, sweeps: int | None, running: Running) -> Model:
     written = all((run.path / name).exists() for name in run.manifest.results or results.RESULTS)
     if run.finished and schedule == run.schedule and written:
         return _with_samples(run.method.finish(run), running)
-    manifest = msgspec.structs.replace(run.manifest, status="running", decided=None)
-    options = schedule.written_into(run.options)
-    run = replace(run, options=options, schedule=schedule, manifest=manifest, decided=None)
+    run = run.reopened(options=schedule.written_into(run.options), schedule=schedule)
+    manifest = run.manifest
     results.remove_leftovers(run.path)
     results.remove_leftovers(run.path / "model")
     with _connected(running) as running:
@@ -189,7 +189,7 @@ def _conclude(run: Run, running: Running) -> Model:
     except KeyboardInterrupt:  # what was learned from the whole corpus is worth keeping
         finished = False
     status = "finished" if finished else "interrupted"
-    with run.concluding(status, model.cut_text.starts, facts) as staging:
+    with run.concluding(status, model.cut_text.starts, model.conclusions(), facts) as staging:
         model.write_results(staging)
     return model
 

@@ -60,11 +60,18 @@ class Applier:
         alphabet, kind = own_alphabet(grammar), kind_of(grammar)
         return cls(grammar, bind(grammar, alphabet, kind), kind, frozenset(alphabet))
 
-    def shares(self, corpus: Corpus, samples: int, seed: int) -> np.ndarray:
-        """Per code point, the probability that a segment starts there; 0 without a tree."""
+    def shares(self, corpus: Corpus, symbols: Sequence[str] = (), trees: int = 0) -> np.ndarray:
+        """Per code point, the probability that a segment starts there; 0 without a tree.
+
+        `symbols` stand in for the grammar's segments. It is exact, unless some `trees` are drawn.
+        """
+        level = [self.tables.symbols.index(name) for name in symbols] or self._segments
         shares = np.zeros(len(corpus.text.codes) + 1)
         for parser, lines, utterances in self._groups(corpus):
-            found = parser.cut_shares(utterances, self._segments)
+            if trees:
+                found = parser.cut_probabilities(utterances, level, trees)
+            else:
+                found = parser.cut_shares(utterances, level)
             # A mark has no width, so a cut on either side of it falls in the same place.
             np.maximum.at(shares, corpus.positions(lines), found * ~_at_end(corpus, lines))
         return shares[:-1]

@@ -168,8 +168,11 @@ class AdaptorLearner(Learner[_State]):
         return found
 
     def member_of(self, chain: int) -> tuple[Grammar, Problem]:
-        number = (chain - 1) % len(self.members)
-        return self.members[number], self.problems[number]
+        return self.members[self.seat_of(chain)], self.problems[self.seat_of(chain)]
+
+    def seat_of(self, chain: int) -> int:
+        """The number of its member, from 0."""
+        return (chain - 1) % len(self.members)
 
     def warm_up(self) -> None:
         _ = self._constrained, self._positions
@@ -221,7 +224,7 @@ class AdaptorLearner(Learner[_State]):
         return tables
 
     def _utterances_of(self, chain: int) -> Utterances:
-        return self._constrained[(chain - 1) % len(self.members)][0]
+        return self._constrained[self.seat_of(chain)][0]
 
     @cached_property
     def _constrained(self) -> list[tuple[Utterances, np.ndarray]]:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cached_property
@@ -12,18 +12,22 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 
 from gramlet.runtime.data.corpus import Corpus
+from gramlet.runtime.data.segmentation import gather
 from gramlet.runtime.engine.analyses import Analyses
 from gramlet.runtime.files.tsv import write_table
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.tree import Tree
 from gramlet.runtime.learners.adaptor.applying import Applier, Parse
+from gramlet.runtime.learners.adaptor.choosing import Choice, by_member, choose
 from gramlet.runtime.learners.adaptor.generation import LONGEST
 from gramlet.runtime.learners.adaptor.lexicon import Entry, lexicon
 from gramlet.runtime.learners.adaptor.printing import TreePrinter
 from gramlet.runtime.learners.adaptor.rule_counts import rule_counts
 from gramlet.runtime.learners.chains import state_from
 from gramlet.runtime.learners.segmenter import Segmenter
+from gramlet.runtime.runs.archives import Arrays, blaming
 from gramlet.runtime.runs.driver import available_cores
+from gramlet.runtime.runs.folder import DECIDED
 from gramlet.runtime.runs.learner import Printer
 from gramlet.runtime.runs.model import Exhibit, RuleCount, spread
 from gramlet.runtime.runs.step import Checkpoint
@@ -97,17 +101,62 @@ class AdaptorModel(Segmenter):
         facts = super().facts()
         for chain in facts["chains"] if self.grammar.committee else ():
             chain["member"] = self._learner.member_of(chain["chain"])[0].label
+        if self.choice:
+            facts["choice"] = self.choice.facts(self.grammar.members)
         return facts | ({"found": self.grammar.found} if self.grammar.found else {})
 
     def vote_on(self, corpus: Corpus, samples: int, seed: int) -> np.ndarray:
-        return self._of_each(lambda chain: chain.shares(corpus, samples, seed), corpus).mean(0)
+        if not (choice := self.choice):
+            return self._of_each(lambda chain: chain.shares(corpus), corpus).mean(0)
+        seats = {self._by_chain[chain]: self._learner.seat_of(chain) for chain, _ in self.ranked}
+        found = self._of_each(
+            lambda chain: chain.shares(corpus, choice.levels[seats[chain]]), corpus
+        )
+        answers = dict(zip(dict(self.ranked), found, strict=True))
+        return choice.calibration.shares(corpus, by_member(self._learner, answers))
+
+    def estimates(self, chains: Iterable[int]) -> np.ndarray:
+        if not (choice := self.choice):
+            return super().estimates(chains)
+        corpus, answers = self.run.corpus, {}
+        for chain in chains:
+            level = choice.levels[self._learner.seat_of(chain)]
+            if level == self._learner.member_of(chain)[0].segments:
+                answers[chain] = super().estimates([chain])
+            else:  # no samples were kept at that level
+                answers[chain] = self._by_chain[chain].shares(corpus, level)
+        shares = choice.calibration.shares(corpus, by_member(self._learner, answers))
+        skipped = np.setdiff1d(np.arange(len(corpus)), self.run.lines)
+        span = gather(corpus.text.offsets, skipped)[0]
+        shares[span] = corpus.text.starts[span]
+        return shares
+
+    @cached_property
+    def choice(self) -> Choice | None:
+        """What the known lines chose, if there are any."""
+        if not self.run.known:
+            return None
+        if not (stored := self.run.conclusions):
+            chains = sorted(self.run.checkpoints.items(), key=lambda pair: -pair[1].log_probability)
+            return choose(self._learner, {chain: self._by_chain[chain] for chain, _ in chains})
+        with blaming(self.path / "model" / DECIDED):
+            return Choice.from_arrays(stored, self.grammar.members)
+
+    def conclusions(self) -> Arrays:
+        return self.choice.arrays() if self.choice else {}
+
+    def decisions(self) -> list[str]:
+        known = len(self.run.known or ())
+        return list(self.choice.described(self.grammar.members, known)) if self.choice else []
 
     def log_probabilities(self, corpus: Corpus) -> np.ndarray:
         """Of the chains' mean probability."""
         found = self._of_each(lambda chain: chain.log_probabilities(corpus), corpus)
         return np.logaddexp.reduce(found) - math.log(len(found))
 
-    def chances_of_cuts(self, corpus: Corpus) -> np.ndarray:
+    def chances_of_cuts(self, corpus: Corpus) -> np.ndarray | None:
+        if self.choice:
+            return None  # the calibration judges each gap by itself
         firsts = np.flatnonzero(np.diff(corpus.numbers, prepend=-1))
         free, copies = replace(corpus, gaps=None).take(firsts), np.diff(firsts, append=len(corpus))
 
@@ -143,7 +192,7 @@ class AdaptorModel(Segmenter):
             ["form", "count"],
             {name: groups[name] for name in cut_first},
             "How often each form stands in the last sample of the most probable chain.",
-            facts=self._learner.remarks(),
+            facts=[*self._learner.remarks(), *map(str.strip, self.decisions())],
             drawings=self._drawings(),
         )
 
@@ -175,11 +224,15 @@ class AdaptorModel(Segmenter):
 
     @cached_property
     def _appliers(self) -> list[Applier]:
-        found = []
-        for chain, checkpoint in self.ranked:
+        return [self._by_chain[chain] for chain, _ in self.ranked]
+
+    @cached_property
+    def _by_chain(self) -> dict[int, Applier]:
+        found = {}
+        for chain, checkpoint in self.run.checkpoints.items():
             grammar, problem = self._learner.member_of(chain)
             state = state_from(checkpoint.state)
-            found.append(Applier(grammar, problem.tables, self.units, self.alphabet, state))
+            found[chain] = Applier(grammar, problem.tables, self.units, self.alphabet, state)
         return found
 
     @cached_property
