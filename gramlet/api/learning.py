@@ -70,6 +70,7 @@ def resume(
     with results.locked_if_result(path):
         run = open_run(path)
         files = inputs.files_of(Options(known=known), None)
+        inputs.check_correction(path, files.get("known"))
         inputs.check_outputs(path, running, files.values(), run.manifest.inputs.values())
         pipeline.check_samples(run, running)
         if known is not None:

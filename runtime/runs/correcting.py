@@ -1,4 +1,4 @@
-"""Giving known lines to a run. The folder of a stored one takes them in one step, or stays as it was."""
+"""Giving known lines to a run. A stored one takes them in one step, or stays as it was."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace

@@ -57,7 +57,8 @@ def most_doubtful(
         return -(doubt[span] @ worth[kinds[span]]) / (span.stop - span.start) ** 0.5
 
     # Worth only falls, so the head of the queue is the best if it still leads once it is updated.
-    queue, found = [(cost(span), line, span) for line, span in spans.values()], []
+    queue = [(cost(span), line, span) for line, span in spans.values()]
+    found: list[int] = []
     heapq.heapify(queue)
     while queue and len(found) < count:
         stale, line, span = heapq.heappop(queue)

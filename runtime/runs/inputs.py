@@ -60,6 +60,15 @@ def description(file: Path | None) -> Description:
     return {"name": str(file), "sha256": sha256(file)}
 
 
+def check_correction(folder: Path, file: Path | None) -> None:
+    """A result holds many lines that nobody has checked, and the run is about to replace it."""
+    if file and any(file.resolve() == folder.resolve() / name for name in results.ENTRIES):
+        raise GramletError(
+            f"{file} is a result, and every line of it would be taken for right; copy the lines "
+            f"that you have checked to a file of their own, or edit `gramlet doubts {folder}`"
+        )
+
+
 def check_outputs(
     folder: Path | None,
     running: Running,

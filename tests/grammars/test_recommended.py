@@ -8,7 +8,7 @@ import gramlet
 from gramlet.cli import main
 
 SPEECH = ["seethedog", "thedog", "seeaball", "aball", "look"] * 4
-CHINESE = ["我们喜欢音乐。", "他们也喜欢音乐，我们知道。", "今天他们学习。"] * 4  # noqa: RUF001
+CHINESE = ["我们喜欢音乐。", "他们也喜欢音乐，我们知道。", "今天他们学习。"] * 4
 
 
 def learned(grammar, lines, **options):

@@ -103,6 +103,8 @@ class AdaptorModel(Segmenter):
             chain["member"] = self._learner.member_of(chain["chain"])[0].label
         if self.choice:
             facts["choice"] = self.choice.facts(self.grammar.members)
+        if self.run.known and (misfits := self._learner.misfits()):
+            facts["underivable_known"] = list(map(self.run.known.place, misfits))
         return facts | ({"found": self.grammar.found} if self.grammar.found else {})
 
     def vote_on(self, corpus: Corpus, samples: int, seed: int) -> np.ndarray:
