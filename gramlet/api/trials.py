@@ -57,7 +57,10 @@ class Trials:
                 self.conclude(trial, failure)
         if len(failures) == len(self.record.runs):
             raise failures[0]
-        for name in self.record.option_names():
+        names = self.record.option_names()
+        if "grammar" in self._changed:  # the plan's options may be for the grammars that went
+            names = [name for name in names if name in self._changed]
+        for name in names:
             if name not in (*used, "name", "prefix"):
                 raise GramletError(f"`{name}` does not apply to any run of the plan")
 

@@ -72,6 +72,21 @@ def test_the_shipped_plan_sets_corpora_against_grammars_and_baselines(capsys):
     assert row[1] == f"{gramlet.fit('tp', 'text.txt', hold_out=5).test_scores['token'].f:.3f}"
 
 
+def test_a_plans_grammars_may_be_replaced_by_baselines():
+    plan = {"grammar": "unigram", "corpus": "text.txt", "sweeps": 2}
+    assert gramlet.experiment(plan, "out", changes={"grammar": "tp"}).finished
+    with pytest.raises(gramlet.GramletError, match="`chains` does not apply to any run"):
+        gramlet.experiment(plan, "out", changes={"grammar": "tp", "chains": 2})
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_blank_lines_and_unseen_units_pass_through(name):
+    model = gramlet.fit(name, ["a"])
+    assert (model.segmentation, model.segment(""), model.segment([])) == ([["a"]], [], [])
+    assert list(map("".join, model.segment(["", "xyz", "a"]))) == ["", "xyz", "a"]
+    assert model.segmentations(["", "x"]) == [[], [(["x"], 1.0)]]
+
+
 def test_a_file_of_that_name_is_a_grammar():
     Path("tp").write_text("S -> Word+\n@Word -> any+\n")
     assert gramlet.fit("tp", "text.txt", sweeps=2, chains=1).record["learner"] == "adaptor"
