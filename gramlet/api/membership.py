@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gramlet.api.grammars import GrammarSource, adaptor_grammar
+from gramlet.api.grammars import Compilable, compiled
 from gramlet.runtime.engine.parser import Parser
 from gramlet.runtime.ir.binding import bind
 from gramlet.runtime.ir.grammar import Grammar
@@ -11,9 +11,15 @@ from gramlet.runtime.ir.tables import Utterances
 from gramlet.runtime.ir.units import UnitKind, cut
 
 
-def accepts(grammar: Grammar | GrammarSource, text: str, *, units: UnitKind | None = None) -> bool:
-    """Whether the grammar derives `text`, read as a line of a corpus is. All members must."""
-    grammar = adaptor_grammar(grammar)
+def accepts(grammar: Compilable, text: str, *, units: UnitKind | None = None) -> bool:
+    """Whether the grammar derives `text`, read as a line of a corpus is. All members must.
+
+    For a CCG inventory, whether its entries do.
+    """
+    if not isinstance(grammar := compiled(grammar), Grammar):
+        from gramlet.api import ccg
+
+        return ccg.derives(grammar, text)
     kind = units or kind_of(grammar)
     return all(derives(member, units_in(text, grammar, kind), kind) for member in grammar.members)
 

@@ -15,7 +15,7 @@ from gramlet.runtime.ir.grammar import Grammar
 from gramlet.runtime.ir.grounding import kind_of
 from gramlet.runtime.ir.inventory import Inventory
 from gramlet.runtime.ir.listing import quoted
-from gramlet.runtime.messages import missing_extra, say
+from gramlet.runtime.messages import missing_extra, printable, say
 
 
 def command(
@@ -56,14 +56,16 @@ def command(
 def _results(compiled: Compilation, count: int, seed: int) -> Iterator[bool]:
     for example in compiled.examples:
         yield _run_example(compiled.grammar, example)
-    if not count or isinstance(compiled.grammar, Inventory):
+    if not count:
         return
-    if find_spec("hypothesis"):
-        for member in {member.label: member for member in compiled.grammar.members}.values():
-            yield from _check_properties(member, count, seed)
-    else:
+    if not find_spec("hypothesis"):
         missing = missing_extra("property checks were skipped; they need Hypothesis", "testing")
         say(f"note: {missing}")
+    elif isinstance(compiled.grammar, Inventory):
+        yield from _check_inventory(compiled.grammar, count, seed)
+    else:
+        for member in {member.label: member for member in compiled.grammar.members}.values():
+            yield from _check_properties(member, count, seed)
 
 
 def _run_example(grammar: Grammar | Inventory, example: InlineTest) -> bool:
@@ -90,9 +92,11 @@ def _derives(grammar: Grammar | Inventory, example: InlineTest) -> bool:
 
 
 def _check_properties(grammar: Grammar, count: int, seed: int) -> Iterator[bool]:
-    from gramlet.testing.properties import counterexamples
+    from gramlet.testing import trees
+    from gramlet.testing.claims import counterexamples
+    from gramlet.testing.properties import properties
 
-    for claim, tree in counterexamples(grammar, count, seed):
+    for claim, tree in counterexamples(properties(grammar), trees(grammar), count, seed):
         print(
             f"{'FAIL' if tree else 'ok':5} {claim.claim}"
             + f" ({grammar.label})" * bool(grammar.label)
@@ -101,3 +105,21 @@ def _check_properties(grammar: Grammar, count: int, seed: int) -> Iterator[bool]
             text = quoted(text_of(tree.units(), grammar, kind_of(grammar)))
             print(f"      counterexample: {text}\n      tree: {tree}\n      help: {claim.help}")
         yield tree is None
+
+
+def _check_inventory(inventory: Inventory, count: int, seed: int) -> Iterator[bool]:
+    from gramlet.testing.claims import counterexamples
+    from gramlet.testing.inventories import derivations, idle, properties
+
+    for entry in idle(inventory):
+        say(f"note: no derivation of {inventory.start} can use {entry}")
+    for claim, found in counterexamples(properties(inventory), derivations(inventory), count, seed):
+        print(f"{'FAIL' if found else 'ok':5} {claim.claim}")
+        if found:
+            print(f"      counterexample: {quoted(found.form)} : {found.lf}")
+            print(
+                *(f"      {printable(line)}" for line in str(found).split("\n")),
+                f"      help: {claim.help}",
+                sep="\n",
+            )
+        yield found is None

@@ -194,7 +194,9 @@ def _aligned(letters: Sequence[str], morphs: Sequence[Sequence[str]]) -> Cuts | 
     # Per place in the word: the cheapest way to spell it so far, and the cuts on that way.
     row: list[tuple[int, Cuts]] = [(place, (0,)) for place in range(len(letters) + 1)]
     for number, morph in enumerate(morphs):
-        row = [(cost, (*cuts, n)) for n, (cost, cuts) in enumerate(row)] if number else row
+        if number:
+            begun = [(cost, (*cuts, place)) for place, (cost, cuts) in enumerate(row)]
+            row = list(accumulate(begun, lambda left, own: min(own, (left[0] + 1, left[1]))))
         for letter in morph:
             above, row = row, [(row[0][0] + 1, row[0][1])]
             for place, written in enumerate(letters):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import count
 from typing import NamedTuple
 
@@ -128,6 +128,7 @@ def _without(variable: int, term: Term) -> Term:
     return Term(head, tuple(_without(variable, part) for part in term.arguments), term.lambdas)
 
 
+@lru_cache(maxsize=1 << 14)  # lexical items keep their terms as text
 def parse_term(text: str) -> Term:
     """Read a logical form. A name that no lambda binds is a constant; `f(a)(b)` is `f(a, b)`."""
     tokens = ["", *reversed(_TOKEN.findall(text))]

@@ -1,6 +1,6 @@
 """Accuracy and speed of the CCG learners.
 
-GRAMLET_CORPORA=... python tests/benchmarks/ccg.py [accuracy] [speed] [scaling]
+GRAMLET_CORPORA=... python tests/benchmarks/ccg.py [accuracy] [speed] [scaling] [nltk]
 """
 
 import os
@@ -15,7 +15,8 @@ from statistics import mean
 from gramlet import ccg, compile
 from gramlet.runtime.files.tsv import write_table
 
-LANGUAGES = runpy.run_path(str(Path(__file__).parent.parent / "reference" / "languages.py"))
+REFERENCE = Path(__file__).parent.parent / "reference"
+LANGUAGES = runpy.run_path(str(REFERENCE / "languages.py"))
 SEEDS = (1, 2, 3)
 
 
@@ -87,6 +88,69 @@ def scaling():
             show(f"{size:,} distinct words, sampler", *command(*run, "--jobs", 1))
 
 
+ENGLISH = r"""
+atom S : t
+atom NP : e
+atom N : e
+start S
+for name in [she, he, john, mary] { entry name = NP : <name> }
+for noun in [dog, cat, park, bone] { entry noun = N : <noun> }
+for word in [the, every] { entry word = NP/N : \n. <word>(n) }
+for word in [old, small] { entry word = N/N : \n. <word>(n) }
+for verb in [sees, likes, buries] { entry verb = (S\NP)/NP : \y x. <verb>(x, y) }
+entry "sleeps" = S\NP : \x. sleeps(x)
+entry "thinks" = (S\NP)/S : \s x. thinks(x, s)
+entry "that" = (N\N)/(S/NP) : \p n. that(n, p)
+entry "near" = (NP\NP)/NP : \y x. near(x, y)
+entry "near" = ((S\NP)\(S\NP))/NP : \y p x. near(p(x), y)
+entry "and" = (S\S)/S : \p q. both(q, p)
+entry "and" = ((S/NP)\(S/NP))/(S/NP) : \p q x. both(q(x), p(x))
+"""
+SENTENCES = [
+    "she sees and he likes the old dog that mary thinks john sees near mary",
+    "the old dog buries every small bone near the park and the small cat sleeps",
+    "john thinks she likes the cat that the dog sees and he sees the park",
+]
+
+
+def beside_nltk():
+    """CPU milliseconds for all the meanings of a sentence of 15 words."""
+    from nltk.ccg import chart
+
+    peer = runpy.run_path(str(REFERENCE / "nltk_ccg.py"))
+    harmonic = [peer["COMPOSITIONS"][name] for name in (">B", "<B")]
+    settings = {
+        "application": ("", chart.ApplicationRuleSet),
+        "composition and raising": (
+            "combinators >B, <B, >T NP, <T NP",
+            [*chart.ApplicationRuleSet, *chart.TypeRaiseRuleSet, *harmonic],
+        ),
+    }
+    for name, (statement, rules) in settings.items():
+        inventory = compile(ENGLISH + statement)
+        ccg.known(inventory).parse("she sleeps")  # loads the kernels
+        grammar, theirs = ccg.known(inventory), peer["parser_of"](inventory, rules)
+        print(f"{name}: compiling the lexicon takes {timed(grammar.parse, 'she sleeps')[0]:.1f} ms")
+        for sentence in SENTENCES:
+            ours, found = min(timed(meanings_of, grammar, sentence) for _ in range(5))
+            cost, derived = timed(peer["meanings"], theirs, sentence)
+            print(
+                f"  {len(found)} meanings in {ours:.2f} ms; NLTK: {len(set(derived))} in "
+                f"{len(derived)} derivations, {cost:.0f} ms; {cost / ours:.0f} times",
+                flush=True,
+            )
+
+
+def meanings_of(grammar, sentence):
+    return [reading.lf for reading in grammar.parse(sentence)]
+
+
+def timed(function, *arguments):
+    began = time.process_time()
+    result = function(*arguments)
+    return 1000 * (time.process_time() - began), result
+
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("accuracy", "speed", "scaling"):
-        {"accuracy": accuracy, "speed": speed, "scaling": scaling}[part]()
+    for part in sys.argv[1:] or ("accuracy", "speed", "scaling", "nltk"):
+        {"accuracy": accuracy, "speed": speed, "scaling": scaling, "nltk": beside_nltk}[part]()

@@ -28,7 +28,6 @@ from gramlet.runtime.learners.ccg.signs.combinators import (
 )
 
 MOST_SILENCES = 3  # in a row, of those that no meaning sets a limit to
-_LARGEST = 40  # atoms in a category: with variables, there may be no end to larger ones
 
 CONJUNCT = "conjunct"  # as `and john`: it takes its other half by application alone
 
@@ -91,6 +90,8 @@ class Closure:
         self._voices, self._semantics = list(lexical.values()), semantics
         self._compositions = {rule.name for rule in combinators if not rule.raised}
         self._raisers = list(_raisers(combinators, [sign.category for sign in lexical]))
+        # What a variable may stand for; a raised category fits. Else there may be no end to them.
+        self._largest = 2 * max((len(atoms_of(sign.category)) for sign in lexical), default=0) + 1
         self._nodes = [(sign, PLAIN) for sign in lexical]
         self._numbers = {node: number for number, node in enumerate(self._nodes)}
         self._steps: dict[int, list[Step]] = defaultdict(list)
@@ -170,9 +171,9 @@ class Closure:
         assert isinstance(category, Functor)
         if not (rule := self._rule(first, second, composes)):
             return
-        if not (found := match(category, neighbour.category, composes)):
+        if not bare(category) and len(atoms_of(neighbour.category)) > self._largest:
             return
-        if not bare(category) and len(atoms_of(found.category)) > _LARGEST:
+        if not (found := match(category, neighbour.category, composes)):
             return
         if term := self._semantics.combined(rule, functor, neighbour, found.passed_on):
             is_conjunct = _takes_anything(category) and _takes_anything(category.result)

@@ -35,7 +35,7 @@ class Query(NamedTuple):
     cuts: Cuts
     network: int
     keys: Sequence[int]  # per node of the network: under which key its morphemes are filed
-    spaces: Sequence[int] = ()  # the letters that have one before them; all are cuts
+    spaces: Sequence[int] = ()  # the letters that have one before them
     walls: Sequence[int] = ()  # the spaces that only a stored form may span
 
 

@@ -7,15 +7,17 @@ from collections.abc import Iterable
 
 from hypothesis import strategies as st
 
-from gramlet.api.grammars import GrammarSource, adaptor_grammar
+from gramlet.api.grammars import Compilable, GrammarSource, adaptor_grammar, compiled
 from gramlet.api.membership import text_of
 from gramlet.runtime.ir.binding import bind
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.grammar import Grammar
 from gramlet.runtime.ir.grounding import kind_of, own_alphabet
+from gramlet.runtime.ir.inventory import Inventory
 from gramlet.runtime.ir.tree import Tree
 from gramlet.runtime.learners.adaptor.enumeration import shortest_yields
 from gramlet.runtime.learners.adaptor.generation import derive
+from gramlet.testing.inventories import derivations
 
 _SLACK = 30  # by default, units past the shortest string's
 
@@ -68,13 +70,17 @@ def trees(
 
 
 def strings(
-    grammar: Grammar | GrammarSource,
+    grammar: Compilable,
     *,
     alphabet: Iterable[str] | None = None,
     symbol: str | None = None,
     longest: int | None = None,
 ) -> st.SearchStrategy[str]:
-    """The text of `trees`, as it would stand in a corpus."""
-    compiled = adaptor_grammar(grammar)
-    found = trees(compiled, alphabet=alphabet, symbol=symbol, longest=longest)
-    return found.map(lambda tree: text_of(tree.units(), compiled, kind_of(compiled)))
+    """The text of `trees`, as it would stand in a corpus; for an inventory, of `derivations`."""
+    grammar = compiled(grammar)
+    if isinstance(grammar, Inventory):
+        if alphabet or symbol:
+            raise GramletError("`alphabet` and `symbol` do not apply to a CCG inventory")
+        return derivations(grammar, longest=longest).map(lambda derivation: derivation.form)
+    found = trees(grammar, alphabet=alphabet, symbol=symbol, longest=longest)
+    return found.map(lambda tree: text_of(tree.units(), grammar, kind_of(grammar)))
