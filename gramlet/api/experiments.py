@@ -9,7 +9,6 @@ from typing import Any
 
 from gramlet.api.trials import Trials
 from gramlet.runtime.files import results
-from gramlet.runtime.files.atomic import replacing
 from gramlet.runtime.files.grids import Style, render
 from gramlet.runtime.files.signals import stopping_on_signals
 from gramlet.runtime.files.text import Location
@@ -116,16 +115,8 @@ def _perform(trials: Trials, jobs: int | None, log: "_Log") -> None:
 
 
 def _write(record: Record) -> None:
-    record.write()
-    if results.is_report(page := record.path / results.REPORT):
-        page.unlink()  # it no longer tells of these runs
     grids = list(map(Table.grid, tables_of(record)))
-    for name, text in (
-        ("tables.md", render(grids, "markdown")),
-        ("tables.tex", render(grids, "latex")),
-    ):
-        with replacing(record.path / name) as stream:
-            stream.write(text)
+    record.write({"tables.md": render(grids, "markdown"), "tables.tex": render(grids, "latex")})
 
 
 class _Log:

@@ -63,7 +63,9 @@ def is_report(path: Path) -> bool:
 
 
 @contextmanager
-def staged(folder: Path, outdated: Iterable[str] = ()) -> Iterator[Path]:
+def staged(
+    folder: Path, outdated: Iterable[str] = (), *, keep_report: bool = False
+) -> Iterator[Path]:
     """An empty folder to fill. If the block ends well, its entries replace those of `folder`, and
     the `outdated` ones and the report go. Other files stay. The caller holds the lock."""
     exists = folder.exists()
@@ -77,7 +79,7 @@ def staged(folder: Path, outdated: Iterable[str] = ()) -> Iterator[Path]:
         for new in staging.rglob("*"):
             with suppress(FileNotFoundError):
                 shutil.copymode(folder / new.relative_to(staging), new)
-        going = {*outdated, *[REPORT] * is_report(folder / REPORT)}
+        going = {*outdated, *[REPORT] * (not keep_report and is_report(folder / REPORT))}
         going -= {entry.name for entry in staging.iterdir() if entry.is_file()}
         with replacing(staging / _OUTDATED) as stream:
             json.dump(sorted(going), stream)

@@ -7,8 +7,10 @@ from statistics import fmean
 from typing import Any, Literal, Self
 
 from gramlet.runtime.files import results
+from gramlet.runtime.files.atomic import replacing
 from gramlet.runtime.files.tsv import write_table
 from gramlet.runtime.ir.errors import GramletError
+from gramlet.runtime.runs import edits
 from gramlet.runtime.runs.archives import blaming
 from gramlet.runtime.runs.model import TEST
 from gramlet.runtime.studies.plan import Layout, Setting
@@ -50,19 +52,24 @@ class Record:
             ]
             return cls(path, str(manifest["title"]), layouts, list(map(_run, manifest["runs"])))
 
-    def write(self) -> None:
-        results.write_manifest(
-            self.path,
-            FORMAT,
-            VERSION,
-            {
+    def write(self, tables: Mapping[str, str] | None = None) -> None:
+        """With the text of the `tables`, by file, it is final. A file that was edited stays."""
+        earlier = {}
+        if results.format_of(self.path):
+            earlier = results.read_manifest(self.path, FORMAT, VERSION).get("results", {})
+        with results.staged(self.path, keep_report=not tables) as staging:
+            rows = self.rows()
+            write_table(staging / "results.tsv", list(rows[0]), ([*row.values()] for row in rows))
+            for name, text in (tables or {}).items():
+                with replacing(staging / name) as stream:
+                    stream.write(text)
+            contents = {
                 "title": self.title,
                 "tables": [asdict(layout) for layout in self.layouts],
                 "runs": [vars(run) for run in self.runs],
-            },
-        )
-        rows = self.rows()
-        write_table(self.path / "results.tsv", list(rows[0]), (list(row.values()) for row in rows))
+                "results": earlier | edits.stage_beside(self.path, staging, earlier),
+            }
+            results.write_manifest(staging, FORMAT, VERSION, contents)
 
     def rows(self) -> list[dict[str, Any]]:
         """A row for each run, all with the same columns. None is an empty cell."""

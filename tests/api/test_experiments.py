@@ -198,6 +198,20 @@ def test_nothing_of_anothers_is_replaced():
     assert Path("results.tsv").read_text() == "mine"
 
 
+def test_edited_tables_are_kept():
+    plan = PLAN | {"grammar": "unigram", "seed": 1}
+    experiment(plan, "out")
+    for name in ("results.tsv", "tables.tex"):
+        Path("out", name).write_text("mine")
+    for seed in (2, 3):
+        with pytest.warns(UserWarning, match="keeps your edits"):
+            experiment(plan | {"seed": seed}, "out")
+    assert {Path("out", name).read_text() for name in ("results.tsv", "tables.tex")} == {"mine"}
+    assert [row["seed"] for row in read_table(Path("out/results.new.tsv"))] == ["3"]
+    tables = {path.name for path in Path("out").glob("tables*")}
+    assert tables == {"tables.md", "tables.tex", "tables.new.tex"}
+
+
 def test_a_label_is_no_formula_in_a_spreadsheet():
     experiment(PLAN | {"name": "=1+1", "grammar": "unigram", "seed": 1}, "out")
     assert "\t'=1+1\t" in Path("out/results.tsv").read_text()
