@@ -17,7 +17,8 @@ _SECTION = re.compile(r'"?###\s*(\w+)\s*###[",;]*')  # as MorphAGram heads prefi
 def read_list(path: Path, name: str) -> tuple[str, ...]:
     """The items for the param `name`."""
     read = chain.from_iterable(read_batches(path, advice="save it as UTF-8"))
-    lines = _section([unicodedata.normalize("NFC", line) for line in read], name, path)
+    trimmed = (line.rstrip(" ") for line in read)  # or the item `#` would be a comment
+    lines = _section([unicodedata.normalize("NFC", line) for line in trimmed], name, path)
     sheet = _sheet(path, lines[:SAMPLE_LINES], _headings(name))
     rows = [cells for _, cells in sheet.rows(enumerate(lines, 1)) if cells]
     worded = [n for n in range(sheet.width) if n not in sheet.numeric and any(sheet.column(n))]

@@ -36,8 +36,8 @@ def test_every_way_of_saving_gives_the_same_items(text, encoding, tmp_path):
 
 
 def test_signs_and_inner_hyphens_stay(tmp_path):
-    items = [",", '"', ";", "-", "ə-", "a,b"]
-    (tmp_path / "list.txt").write_text("\n".join(items), "utf-8")
+    items = [",", '"', ";", "-", "ə-", "a,b", "#", "t ʃ"]
+    (tmp_path / "list.txt").write_text(" \n".join(items), "utf-8")
     assert given("signs", tmp_path / "list.txt") == items
     assert given("prefixes", "un-,re,e-x-") == ["un", "re", "e-x"]
     assert given("suffixes", '["-ed"]') == ["-ed"]
