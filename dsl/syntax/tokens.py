@@ -71,7 +71,9 @@ def scan(source: Source) -> Iterator[Token]:
     while match := _SCANNERS[place].search(source.text, position):
         kind, text, position = match.lastgroup or "", match[0], match.end()
         heads = text in STATEMENT_KEYWORDS and previous in ("NEWLINE", "{")
-        if kind == "SIGN" or text in RESERVED or (heads and not _is_name(match)):
+        is_constant = place == "term" and (previous in (":", ".", "(") or depth > 0)  # as in(x, y)
+        is_reserved = text in RESERVED and not is_constant
+        if kind == "SIGN" or is_reserved or (heads and not _is_name(match)):
             kind = text
         if kind in STATEMENT_KEYWORDS or kind == "ARROW":
             head, place, depth = kind, "statement", 0

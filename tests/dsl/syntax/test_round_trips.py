@@ -59,7 +59,7 @@ adaptor_settings = st.builds(nodes.Setting, names, st.tuples(values)) | st.build
     nodes.Setting, names, some(values), names
 )
 variables = st.just(nodes.Name("?v"))
-glosses = st.sampled_from(["3SG.POSS", "PST.EVID", "1"]).map(nodes.Name)
+glosses = st.sampled_from(["3SG.POSS", "PST.EVID", "1", "in", "for", "of"]).map(nodes.Name)
 categories = nested(
     st.builds(nodes.AtomicCategory, names, some(words | variables, 0))
     | st.builds(nodes.AtomicCategory, variables),
