@@ -5,25 +5,27 @@ import math
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
+from warnings import warn
 
 import gramlet
 from gramlet.runtime.data import uncertainty
+from gramlet.runtime.data.corpus import Corpus
 from gramlet.runtime.data.frames import records_of
 from gramlet.runtime.data.gold import gold_by_line
 from gramlet.runtime.data.mistakes import Mistake, mistakes
 from gramlet.runtime.data.predictions import Prediction, gold_and_units, read_prediction
 from gramlet.runtime.data.reading import SPELLING, Reading, Resampling
-from gramlet.runtime.data.scores import Score, Scorer, number_or_none
+from gramlet.runtime.data.scores import Gold, Score, Scorer, number_or_none
 from gramlet.runtime.data.sources import Source, open_segmented
 from gramlet.runtime.data.uncertainty import Difference, Interval
 from gramlet.runtime.files.grids import Grid, decimals, score_grid
 from gramlet.runtime.files.results import MANIFEST, format_of
 from gramlet.runtime.ir.errors import GramletError
-from gramlet.runtime.learners.registry import Verdict, compare_results
-from gramlet.runtime.messages import printable
+from gramlet.runtime.learners.registry import Verdict, compare_results, open_run
+from gramlet.runtime.messages import counted, printable
 from gramlet.runtime.schema import options_of
 
 Segmented = Source | Iterable[Sequence[str]]  # lines with spaces, or lists of segments
@@ -104,6 +106,8 @@ def evaluate(
     prediction = _prediction(predicted, reading)
     corpus, starts = prediction.corpus, prediction.starts
     found, units = gold_and_units(_source(gold), corpus, _as_in_run(predicted, reading))
+    for run in filter(None, map(_folder_of, [predicted, () if against is None else against])):
+        found = _without_known(run, replace(corpus, gold=found))
     scorer = Scorer(corpus.text, found)
     intervals, differences = {}, {}
     if resampling.intervals or against is not None:
@@ -159,6 +163,20 @@ def _folder_of(text: Segmented) -> Path | None:
     source = _source(text) if isinstance(text, str | os.PathLike) else None
     path = Path(source) if isinstance(source, str | os.PathLike) else Path()
     return path.parent if path.name == "segmentation.txt" and format_of(path.parent) else None
+
+
+def _without_known(folder: Path, corpus: Corpus) -> Gold:
+    """The gold of the lines whose cuts the run was not given."""
+    assert corpus.gold
+    if "known" not in json.loads((folder / MANIFEST).read_bytes()):  # spares opening the run
+        return corpus.gold
+    known = open_run(folder).known
+    others = known.gold_of_others(corpus) if known else corpus.gold
+    if others is None:
+        warn(f"{folder} was given every line of the gold as known", stacklevel=3)
+    elif left := len(set(corpus.gold.lines.tolist()) - set(others.lines.tolist())):
+        warn(f"the scores leave out {counted(left, 'line')} that {folder} knew", stacklevel=3)
+    return others or corpus.gold
 
 
 def _prediction(predicted: Segmented, reading: Reading) -> Prediction:

@@ -71,11 +71,11 @@ class Calibration:
             design @ sparse.diags(spreads),
             offsets=np.r_[odds[:, 0] - _log_odds(usual), np.zeros(len(asked))],
             outcomes=np.tile(cuts, 2),
-            counts=np.repeat([1, _BLIND], len(asked)),
+            counts=np.outer([1, _BLIND], _counts(corpus, gaps.positions[asked], cuts)).ravel(),
         )
         members, weights = np.split(fitted[1:-1], [len(of_odds)])
         shares = votes[:, gaps.positions[asked]].mean(axis=0)
-        threshold = np.quantile(shares, 1 - cuts.mean()) if len(asked) else usual
+        threshold = np.quantile(shares, 1 - cuts.mean()) if cuts.any() else usual
         return cls(usual, float(fitted[0]), members, contexts, weights, float(threshold))
 
     def shares(self, corpus: Corpus, votes: np.ndarray) -> np.ndarray:
@@ -164,6 +164,14 @@ class _Gaps:
 
     def _hashes(self, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
         return (self._sums[ends] - self._sums[starts]) * self._inverses[starts]
+
+
+def _counts(corpus: Corpus, positions: np.ndarray, cuts: np.ndarray) -> np.ndarray:
+    """How much each gap counts. Uncut lines together weigh no more than the others, so that a
+    dictionary of whole words does not teach that nothing is ever cut."""
+    lines = np.searchsorted(corpus.text.offsets, positions, "right")
+    is_whole = ~np.isin(lines, lines[cuts])
+    return np.where(is_whole, min(1, (~is_whole).sum() / max(is_whole.sum(), 1)), 1.0)
 
 
 def _regression(

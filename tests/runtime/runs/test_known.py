@@ -94,6 +94,8 @@ def test_scores_and_traces_leave_known_lines_out(capsys):
     assert model.record["known"] == {"analyses": 2, "unscored_lines": [1, 2, 3]}
     assert (model.scores["token"].f, model.scores["token"].lines) == (1, 1)
     assert model.test_scores["token"].lines == 1
+    with pytest.warns(UserWarning, match="leave out 3 lines that out knew"):
+        assert gramlet.evaluate("out", "text.txt").lines == 1
     assert {row["token_f"] for row in model.trace()} == {1}
 
 
@@ -143,6 +145,14 @@ def test_known_lines_choose_the_level():
     with pytest.warns(UserWarning, match="cannot derive"):
         model = gramlet.fit(grammar, ["abcddcba"], known=known, segment="Word", **SHORT)
     assert model.record["choice"]["members"][0]["segment"] == ["Word"]
+
+
+def test_a_dictionary_of_whole_words_does_not_teach_that_nothing_is_cut():
+    words = sorted({word for line in LINES for word in line.split()})
+    with pytest.warns(UserWarning, match="cuts none"):
+        taught = gramlet.fit("unigram", LINES, known=words, **SHORT)
+    plain = gramlet.fit("unigram", LINES, **SHORT).cut_text.starts
+    assert taught.scores["token"].f > taught.scores_of(plain)["token"].f
 
 
 def test_a_threshold_that_is_given_holds():
