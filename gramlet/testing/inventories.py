@@ -1,6 +1,7 @@
 """Strategies and properties for CCG inventories."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from itertools import count, islice, product
 
@@ -54,14 +55,19 @@ def made_up(inventory: Inventory) -> WordGrammar:
 
 
 def properties(inventory: Inventory) -> list[Property]:
-    grammar = made_up(inventory)
+    grammar, entries = made_up(inventory), {entry.sign for entry in inventory.entries}
 
     def is_read_back(derivation: Derivation) -> bool:
         readings = grammar.parse(derivation.form)
         return len(readings) == MOST_LISTED or derivation.lf in [each.lf for each in readings]
 
     def is_learnable(derivation: Derivation) -> bool:
-        return ccg.derives(inventory, derivation.form, derivation.lf)
+        if not _drops_only(entries, derivation):
+            return True  # no learner is meant to find it
+        try:
+            return ccg.derives(inventory, derivation.form, derivation.lf)
+        except GramletError:
+            return False
 
     return [
         Property(
@@ -72,7 +78,7 @@ def properties(inventory: Inventory) -> list[Property]:
         Property(
             "each generated string can be learned from, given its meaning",
             is_learnable,
-            "an argument that is not used must be one entry; give it a feature, as in `NP[it]`",
+            "`gramlet run` on this example says why; types that give too many signs need limits",
         ),
     ]
 
@@ -82,6 +88,16 @@ def idle(inventory: Inventory) -> list[str]:
     used = _Derivable(made_up(inventory)).items.values()
     signs = {item.sign for item in used}
     return [str(entry) for entry in inventory.entries if entry.sign not in signs]
+
+
+def _drops_only(entries: set[Sign], derivation: Derivation) -> bool:
+    """Whether each argument that is not used is one of the entries."""
+    parts = derivation.parts
+    kept = [part for part in parts if not (part.item and part.sign in entries)]
+    needed = Counter(name for part in kept for name in part.sign.term.constants())
+    if not needed <= Counter(derivation.sign.term.constants()):
+        return False
+    return all(_drops_only(entries, part) for part in parts)
 
 
 def _instances(pattern: LexicalType, features: list[str]) -> Iterator[Sign]:

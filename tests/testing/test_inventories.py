@@ -38,10 +38,11 @@ def test_the_command_finds_the_least_counterexample_and_idle_entries(tmp_path, c
         entry "it" = NP : it
         entry "the" = NP/NP : \x. the(x)
         entry "rains" = S\NP : \_. rain
+        affix "̀" = S\S : \x. ask(x)
         entry "there" = PP : there
     """)
     assert main(["test", str(path)]) == 1
     out, err = capsys.readouterr()
-    assert "ok    each generated string parses" in out
-    assert 'counterexample: "the it rains" : rain' in out
+    assert "FAIL  each generated string parses" in out
+    assert 'counterexample: "it rains\u0300" : ask(rain)' in out  # the accent joins the s
     assert 'no derivation of S can use entry "there"' in err and 'entry "the"' not in err

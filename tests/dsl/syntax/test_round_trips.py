@@ -82,7 +82,7 @@ statements = nested(
         rules,
         st.builds(nodes.Param, names, values),
         st.builds(nodes.Committee, names, values),
-        st.builds(nodes.Threshold, scalars),
+        st.builds(nodes.Threshold, names | st.floats(0, 2).map(nodes.Number)),
         st.builds(nodes.Refuse, some(class_names), strings),
         st.builds(nodes.Import, strings),
         st.builds(nodes.Start, categories),
