@@ -119,6 +119,9 @@ class Trials:
         located, applied = self._located(trial), self._applied(trial)
         digests = {name: digest_of(applied[name]) for name in _TEXTS if name in applied}
         digests["grammar"] = compile(located["grammar"], json.dumps(located["set"])).digest
+        stored = identity.folder_name(trial.options, digests)  # as Gramlet 0.1.0 named it
+        if (self.record.path / RUNS / stored).is_dir():
+            return stored
         names = {*applied, *(PARAM + name for name in applied["set"])}
         return identity.folder_name(
             {x: trial.options[x] for x in names & {*trial.options}}, digests

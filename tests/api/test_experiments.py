@@ -198,6 +198,19 @@ def test_nothing_of_anothers_is_replaced():
     assert Path("results.tsv").read_text() == "mine"
 
 
+def test_a_run_that_is_named_after_an_option_that_it_lacks_is_kept(monkeypatch):
+    """As the first release named them."""
+    Path("t.tsv").write_text("word\tlf\nev\thouse\nevler\tpl(house)\n")
+    plan = {"grammar": "word-grammar", "corpus": "t.tsv", "learner": ["belief", "sampler"]}
+    plan |= {"sweeps": 2, "chains": 1}
+    named = trials.identity.folder_name
+    with monkeypatch.context() as patch:
+        patch.setattr(trials.identity, "folder_name", lambda x, y: named(plan | {"seed": 0} | x, y))
+        experiment(plan, "out")
+    before = stamps("out")
+    assert experiment(plan, "out").finished and stamps("out") == before
+
+
 def test_edited_tables_are_kept():
     plan = PLAN | {"grammar": "unigram", "seed": 1}
     experiment(plan, "out")
