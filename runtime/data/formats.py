@@ -17,6 +17,8 @@ from gramlet.runtime.ir.errors import GramletError
 
 WORD_TAG, SYLLABLE_TAG = ";eword", ";esyll"
 
+_MORFESSOR_ROW = re.compile(r"\d+ (\S+(?: \+ \S+)*)")
+
 Words = Sequence[Sequence[str]]  # a line's words, each as its units
 
 
@@ -81,6 +83,20 @@ def conllu(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:
         yield rows[0][0], words
 
 
+def morfessor(name: str, lines: Lines, reading: Reading) -> Iterator[Row]:
+    """Its segmentation files: a count, then a word with ` + ` between its morphs."""
+    for number, line in lines:
+        if row := _MORFESSOR_ROW.fullmatch(line.strip()):
+            yield number, row[1].split(" + ")
+        elif line.strip() and not line.startswith("#"):
+            raise GramletError(f"{name}:{number}: a row of Morfessor's is like `1 walk + ed`")
+
+
+def _looks_like_morfessor(lines: Lines) -> bool:
+    rows = [line.strip() for _, line in lines if line.strip() and not line.startswith("#")]
+    return all(map(_MORFESSOR_ROW.fullmatch, rows)) and any(" + " in row for row in rows)
+
+
 def _looks_like_conllu(lines: Lines) -> bool:
     rows = [line for _, line in lines if line.strip() and not line.startswith("#")]
     token = re.compile(r"\d+([-.]\d+)?((\t[^\t]*){9}|(\s+\S+){5}\s+(\d+|_)(\s+\S+){3})\s*$")
@@ -111,6 +127,10 @@ def _write_morphs(words: Words, reading: Reading) -> str:
     return f"{word}\t{(' + ' if joiner else ' ').join(map(joiner.join, words))}"
 
 
+def _write_morfessor(words: Words, reading: Reading) -> str:
+    return f"1 {' + '.join(map(''.join, words))}"
+
+
 def _write_conllu(words: Words, reading: Reading) -> str:
     joiner = " " if reading.written == "tokens" else ""
     return "".join(
@@ -134,6 +154,9 @@ FORMATS: dict[Format, FileFormat] = {
     "wordlist": FileFormat("a word list", entries, _write_morphs),
     "morphs": FileFormat("a table of words and their morphs", entries, _write_morphs),
     "wordseg": FileFormat("wordseg's format", wordseg, _write_wordseg, (), _has_tags, "tokens"),
+    "morfessor": FileFormat(
+        "Morfessor's output", morfessor, _write_morfessor, (), _looks_like_morfessor, by_line=False
+    ),
     "conllu": FileFormat(
         "CoNLL-U", conllu, _write_conllu, (".conllu",), _looks_like_conllu, by_line=False
     ),

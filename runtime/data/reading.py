@@ -8,7 +8,7 @@ from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.units import UnitKind
 from gramlet.runtime.schema import Count, Natural, Schema, Texts, option
 
-Format = Literal["plain", "wordseg", "conllu", "chat", "wordlist", "morphs"]
+Format = Literal["plain", "wordseg", "conllu", "chat", "wordlist", "morphs", "morfessor"]
 Units = Literal["characters", "tokens", "syllables", "morphemes", "random"]
 
 # The options that decide how a text is spelled, which its gold and a model's new text must share.

@@ -118,3 +118,10 @@ def test_a_ccg_table_takes_columns_and_spelling(shell):
     model = gramlet.load("o")
     assert model.segmentation == [["ışık"], ["ışığ", "ı"], ["at"]]
     assert model.segment("ATI.") == ["at", "ı"]
+
+
+def test_morfessors_output_is_scored_as_it_is(tmp_path):
+    (found := tmp_path / "found.txt").write_text("# Output\n3 jump + s\n1 red\n12 wal + ked\n")
+    (gold := tmp_path / "gold.tsv").write_text("walked\twalk ed\njumps\tjump s\n")
+    assert gramlet.evaluate(found, gold)["boundary"].f == 0.5
+    assert gramlet.evaluate(["jump s", "red", "walk ed"], found)["boundary"].f == 0.5
