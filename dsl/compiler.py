@@ -16,6 +16,7 @@ from gramlet.dsl.passes.undefined import Names
 from gramlet.dsl.passes.unrolling import Unrolled, unroll
 from gramlet.dsl.passes.values import Scope
 from gramlet.dsl.syntax import nodes
+from gramlet.runtime.ir.collector import collector_paused
 from gramlet.runtime.ir.grammar import Grammar
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ class Compilation:
     examples: list[InlineTest] = field(default_factory=list)
 
 
-@nodes.collector_paused()
+@collector_paused()
 def compile_source(
     source: Source, settings: Settings | None = None, read: Reader = Source.read
 ) -> Compilation:

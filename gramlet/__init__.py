@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from gramlet.api.experiments import Experiment as Experiment
     from gramlet.api.experiments import experiment as experiment
     from gramlet.api.experiments import load_experiment as load_experiment
+    from gramlet.api.glossing import evaluate_glosses as evaluate_glosses
+    from gramlet.api.glossing import gloss as gloss
     from gramlet.api.grammars import GrammarWarning as GrammarWarning
     from gramlet.api.grammars import compile as compile
     from gramlet.api.learning import fit as fit
@@ -39,6 +41,8 @@ _HOMES = {
     "Model": "gramlet.runtime.runs.model",
     "parse": "gramlet.api.applying",
     "generate": "gramlet.api.applying",
+    "gloss": "gramlet.api.glossing",
+    "evaluate_glosses": "gramlet.api.glossing",
     "report": "gramlet.api.reports",
     "evaluate": "gramlet.api.evaluation",
     "Evaluation": "gramlet.api.evaluation",

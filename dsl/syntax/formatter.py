@@ -11,6 +11,7 @@ from gramlet.dsl.syntax import nodes
 from gramlet.dsl.syntax.parser import parse
 from gramlet.dsl.syntax.printer import INDENT, show, show_block_head, show_head
 from gramlet.dsl.syntax.tokens import scan
+from gramlet.runtime.ir.collector import collector_paused
 
 WIDTH = 100
 _WIDEST_CELL = 24  # a longer one would push its neighbours' arrows too far
@@ -28,7 +29,7 @@ class _Row:
     comment: str = ""
 
 
-@nodes.collector_paused()
+@collector_paused()
 def format_source(source: Source) -> str:
     """Raises GrammarError if the file does not parse."""
     report = Report()

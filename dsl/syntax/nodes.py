@@ -1,8 +1,6 @@
 """The syntax tree. Every node has a span, which takes no part in comparisons."""
 
-import gc
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from gramlet.dsl.diagnostics import NOWHERE, Span
@@ -389,15 +387,3 @@ def walk(tree: object) -> Iterator[Node]:
 
 def names(tree: object) -> Iterator[str]:
     return (node.text for node in walk(tree) if isinstance(node, Name))
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """A large grammar makes millions of nodes. Scanning them for cycles took half of the time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()

@@ -130,15 +130,25 @@ def evaluate(
     )
 
 
-def judge(predicted: str, gold: str, *, top: int, against: str | None, **options: Any) -> Verdict:
+def judge(
+    predicted: str,
+    gold: str,
+    *,
+    top: int,
+    against: str | None,
+    model: str | None = None,
+    **options: Any,
+) -> Verdict:
     """What `gramlet eval` does: as `evaluate`, unless they are results of another kind."""
     resampling, reading = _schemas(options)
     if [predicted, gold, against].count("-") > 1:
         raise GramletError("only one of them can come from standard input")
     by_line = resampling.intervals or against is not None
-    verdict = compare_results(predicted, gold, reading, lambda name: gramlet.compile(name))
+    verdict = compare_results(predicted, gold, reading, lambda name: gramlet.compile(name), model)
     if verdict and by_line and not _folder_of(predicted):
-        raise GramletError("--intervals and --against are for segmentations, not for lexicons")
+        raise GramletError(
+            "--intervals and --against are for segmentations, not for lexicons or glosses"
+        )
     if verdict and not by_line:
         return verdict
     return evaluate(predicted, gold, top=top, against=against, **options)

@@ -18,14 +18,15 @@ def command(
     json: Annotated[bool, FLAG, Parameter(group=COMMON)] = False,
     top: Annotated[int, Parameter(group=COMMON)] = 5,
     against: Annotated[str | None, DASH, Parameter(group=group("Scores"))] = None,
+    model: Annotated[str | None, Parameter(group=group("Scores"))] = None,
     **given: Any,
 ) -> None:
-    """Score a segmentation or a CCG lexicon against gold.
+    """Score a segmentation, glosses or a CCG lexicon against gold.
 
     Parameters
     ----------
     predicted
-        Segmented text, a CCG lexicon, or the output folder of a run.
+        Segmented or glossed text, a CCG lexicon, or the output folder of a run.
     gold
         The same text in any corpus format, a table of words and their morphs, or a lexicon.
     json
@@ -34,9 +35,11 @@ def command(
         How many of the most frequent mistakes of each kind to list.
     against
         Another segmentation of the text, for a paired test of the difference in F.
+    model
+        For glosses: the run that made them, so that seen and new words are scored apart.
     """
     from gramlet.api.evaluation import judge
 
     check_at_least(0, top=top)
-    verdict = judge(predicted, gold, top=top, against=against, **given)
+    verdict = judge(predicted, gold, top=top, against=against, model=model, **given)
     print(json_module.dumps(verdict.as_json(), indent=2, ensure_ascii=False) if json else verdict)

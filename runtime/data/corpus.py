@@ -68,6 +68,7 @@ class Corpus:
     gold: Gold | None = None  # for scores: a learner gets the corpus without it
     gaps: np.ndarray | None = None  # int8, per unit: the gap before it. None if all are FREE
     meanings: tuple[str, ...] | None = None  # per line: its logical form, as text
+    tiers: tuple[tuple[str, ...], ...] | None = None  # per line: what else the input says of it
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -101,6 +102,7 @@ class Corpus:
             gold=gold,
             gaps=None if self.gaps is None else self.gaps[chosen],
             meanings=self.meanings and tuple(self.meanings[line] for line in lines.tolist()),
+            tiers=self.tiers and tuple(self.tiers[line] for line in lines.tolist()),
         )
 
     def utterances(self, lines: np.ndarray, root: int) -> Utterances:

@@ -49,6 +49,13 @@ class Reading(Schema):
         _GROUP,
         (),
     )
+    markers: Texts = option(
+        "In interlinear text, TIER=MARKER for text, morphs, gloss or translation. Repeatable. "
+        "Default: tx, mb, ge and ft, or t, m, g and l.",
+        _GROUP,
+        (),
+        flags=("--marker",),
+    )
     lowercase: bool = option("Turn capitals into small letters.", _GROUP, False)
     drop_punctuation: bool = option(
         "Delete punctuation, but for apostrophes and hyphens inside words.", _GROUP, False
@@ -76,6 +83,8 @@ class Reading(Schema):
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "column", column_texts(self.column))
+        if isinstance(self.markers, Mapping):
+            object.__setattr__(self, "markers", column_texts(self.markers))
         super().__post_init__()
         if "" in self.separators:
             raise GramletError("--boundary and --ignore need some text")

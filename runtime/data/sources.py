@@ -266,6 +266,8 @@ def _with_syllables(opened: Input) -> Input:
 def _check_options(name: str, reading: Reading) -> None:
     if reading.units in ("morphemes", "random"):
         raise GramletError(f"--units {reading.units} is for CCG inventories")
+    if reading.markers:
+        raise GramletError("--marker is for interlinear text, which `glosses` reads")
     if reading.vowels and reading.units != "syllables":
         raise GramletError("--vowels is for --units syllables; a grammar takes --set vowels=...")
     for flag, value in [("--speaker", reading.speakers), ("--tier", reading.tier)]:

@@ -21,6 +21,7 @@ _LEARNERS = {  # by the name that run.json has
     "adaptor": "adaptor.learner:AdaptorLearner",
     "sampler": "ccg.sampler:SignSampler",
     "belief": "ccg.one_step:BeliefLearner",
+    "glosser": "glossing.learner:GlossSampler",
     "gold": "ccg.one_step:GoldLearner",
 }
 _WITHOUT_GRAMMAR = {  # users name these in place of a grammar
@@ -30,7 +31,10 @@ _WITHOUT_GRAMMAR = {  # users name these in place of a grammar
     "random": "baselines.chance:Chance",
 }
 # Each compares results that are no segmentations, or returns None if they are not its kind.
-_COMPARERS = ("ccg.evaluation:compare_if_lexicons",)
+_COMPARERS = (
+    "glossing.evaluation:compare_if_glosses",
+    "ccg.evaluation:compare_if_lexicons",
+)
 
 
 Compile = Callable[[str], Any]  # a grammar of the library, by name
@@ -56,6 +60,8 @@ def learner_without_grammar(source: object) -> "type[Learner] | None":
 def learner_for(grammar: Grammar | Inventory, options: Options | None = None) -> "type[Learner]":
     if isinstance(grammar, Grammar):
         return learner_named("adaptor")
+    if grammar.reads == "interlinear":
+        return learner_named("glosser")
     return learner_named((options and options.learner) or "sampler")
 
 
@@ -66,10 +72,11 @@ def open_run(folder: Path) -> "Run":
 
 
 def compare_results(
-    predicted: str, gold: str, reading: Reading, compile: Compile
+    predicted: str, gold: str, reading: Reading, compile: Compile, model: str | None
 ) -> Verdict | None:
     """None if they are to be compared as segmentations."""
     comparers = (resolve_name(f"{__package__}.{name}") for name in _COMPARERS)
     return next(
-        filter(None, (compare(predicted, gold, reading, compile) for compare in comparers)), None
+        filter(None, (compare(predicted, gold, reading, compile, model) for compare in comparers)),
+        None,
     )

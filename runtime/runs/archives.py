@@ -35,6 +35,7 @@ class CorpusHeader(msgspec.Struct):
     cutting: Cutting
     alphabet: tuple[str, ...]
     meanings: tuple[str, ...] | None = None
+    tiers: tuple[tuple[str, ...], ...] | None = None
 
 
 @contextmanager
@@ -84,7 +85,7 @@ def unpacked(array: np.ndarray, kind: Any) -> Any:
 def corpus_arrays(corpus: Corpus, lines: np.ndarray) -> Arrays:
     """`lines` are those that the learner learns from."""
     arrays = {"units": compact(corpus.units), "offsets": corpus.offsets, "lines": compact(lines)}
-    header = CorpusHeader(corpus.cutting, corpus.alphabet, corpus.meanings)
+    header = CorpusHeader(corpus.cutting, corpus.alphabet, corpus.meanings, corpus.tiers)
     arrays |= {"numbers": corpus.numbers, "header": packed(header)}
     if corpus.gold:
         arrays |= {"gold_lines": compact(corpus.gold.lines), "gold_starts": corpus.gold.starts}
@@ -92,7 +93,8 @@ def corpus_arrays(corpus: Corpus, lines: np.ndarray) -> Arrays:
 
 
 def corpus_from(arrays: Arrays, name: str) -> tuple[Corpus, np.ndarray]:
-    cutting, alphabet, meanings = msgspec.structs.astuple(unpacked(arrays["header"], CorpusHeader))
+    header = unpacked(arrays["header"], CorpusHeader)
+    cutting, alphabet, meanings, tiers = msgspec.structs.astuple(header)
     units = numbers_under(len(alphabet), arrays, "units").astype(np.int32)
     offsets = numbers_under(len(units) + 1, arrays, "offsets").astype(np.int64)
     numbers = numbers_under(2**31, arrays, "numbers")
@@ -102,6 +104,7 @@ def corpus_from(arrays: Arrays, name: str) -> tuple[Corpus, np.ndarray]:
     require(whole and (lengths >= 0).all(), "its lines do not fit its units")
     require(len(lines) and lengths[lines].all(), "it has no utterances, or blank ones")
     require(meanings is None or len(meanings) == len(numbers), "its meanings do not fit its lines")
+    require(tiers is None or len(tiers) == len(numbers), "its tiers do not fit its lines")
     gold = gaps = None
     if "gold_lines" in arrays:
         gold_lines = numbers_under(len(numbers), arrays, "gold_lines").astype(np.int64)
@@ -109,7 +112,7 @@ def corpus_from(arrays: Arrays, name: str) -> tuple[Corpus, np.ndarray]:
     if "gaps" in arrays:
         gaps = numbers_under(FORBIDDEN + 1, arrays, "gaps").astype(np.int8)
         require(len(gaps) == len(units), "its known cuts do not fit its units")
-    corpus = Corpus(name, cutting, alphabet, units, offsets, numbers, gold, gaps, meanings)
+    corpus = Corpus(name, cutting, alphabet, units, offsets, numbers, gold, gaps, meanings, tiers)
     if gold:
         widths = np.diff(corpus.text.offsets)[gold.lines]
         fits = len(widths) and widths.all() and gold.starts.shape == (widths.sum(),)

@@ -29,7 +29,7 @@ from gramlet.runtime.runs import doubts
 from gramlet.runtime.runs.archives import Arrays, blaming
 from gramlet.runtime.runs.folder import Run
 from gramlet.runtime.runs.learner import Note, Printer
-from gramlet.runtime.runs.options import Options, Segmenting
+from gramlet.runtime.runs.options import Glossing, Options, Segmenting
 from gramlet.runtime.runs.step import Checkpoint
 
 Scores = dict[str, Score]
@@ -48,6 +48,7 @@ class Exhibit:
     headlines: Sequence[str] = ("token", "boundary", "type")  # the scores that matter most
     facts: Sequence[str] = ()
     drawings_title: str = "Trees"
+    drawings_note: str = ""
     drawings: Sequence[
         Mapping[str, str]
     ] = ()  # each has a line, its text, and markup: brief, maybe full
@@ -204,6 +205,17 @@ class Model(ABC):
 
     @abstractmethod
     def exhibit(self) -> Exhibit: ...
+
+    def gloss(self, text: Any, count: int = 1, **options: Any) -> Any:
+        """The glossed sentences of a text, of its lines, or of a `Path`."""
+        raise self._no_glosses()
+
+    def glossed_lines(self, text: Source, reading: Reading, style: Glossing) -> Iterator[str]:
+        """What `gramlet gloss` prints, in blocks of whole lines."""
+        raise self._no_glosses()
+
+    def _no_glosses(self) -> GramletError:
+        return GramletError(f"{self.path} has no glosses: `gramlet run glosses` learns them")
 
     def printer(self) -> Printer:
         return self.run.method.printer(self.grammar)

@@ -227,6 +227,17 @@ class Generating(TreeStyle):
 
 
 @dataclass(frozen=True)
+class Glossing(Schema):
+    count: Count = option(
+        "Also list so many readings of each word that has several, with their probabilities.",
+        _COMMON,
+        1,
+        flags=("--count", "-n"),
+    )
+    json: bool = option("Write JSON, an object for each sentence.", _COMMON, False)
+
+
+@dataclass(frozen=True)
 class Segmenting(Schema):
     each_word: bool = option(
         "Cut inside each word of running text, and keep punctuation, spacing and case.",

@@ -128,7 +128,7 @@ def test_nouns_of_a_real_treebank_can_be_learned_from(gramlet, corpora):
     gramlet("data nouns tr.conllu -o nouns.tsv")
     assert "exists" in gramlet("data nouns tr.conllu -o nouns.tsv", 1)
     model = ccg.fit("turkish-nouns", "nouns.tsv", sweeps=20, chains=1)
-    assert {form.form for form in model.generate("plur(çocuk)", 2)} == {"çocuklar", "çocukler"}
+    assert model.generate("plur(çocuk)", 1)[0].form == "çocuklar"
 
 
 def test_a_stored_model_of_version_1_still_opens(gramlet):

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def compare_if_lexicons(
-    predicted: str, gold: str, reading: Reading, compile: Compile
+    predicted: str, gold: str, reading: Reading, compile: Compile, model: str | None
 ) -> "Comparison | None":
     if not _is_lexicon(predicted, reading):
         return None

@@ -17,6 +17,7 @@ from gramlet.runtime.data.sources import Source
 from gramlet.runtime.files.grids import Grid
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.inventory import Inventory
+from gramlet.runtime.ir.vowels import find_vowels
 from gramlet.runtime.learners.ccg.comparison import Comparison, compare
 from gramlet.runtime.learners.ccg.gold import gold_lexicon
 from gramlet.runtime.learners.ccg.held_out import held_out_scores
@@ -65,6 +66,12 @@ class LexiconModel(WordGrammar, Model):
     @property
     def inventory(self) -> Inventory:
         return self.grammar
+
+    @cached_property
+    def vowels(self) -> set[str]:
+        """Those that are found from the training words."""
+        corpus = self.run.corpus
+        return set(find_vowels(corpus.alphabet, corpus.units, corpus.offsets))
 
     @property
     def unparsed(self) -> list[dict[str, Any]]:

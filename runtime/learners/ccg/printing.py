@@ -59,7 +59,7 @@ class DerivationPrinter(Printer):
             raise GramletError("no word has a reading")
 
     def strings(self, style: Generating, note: Note) -> Iterator[str]:
-        """The forms of a meaning, heaviest first."""
+        """The forms of a meaning, the best first."""
         style.allow_only(("lf", "count", "json", "trees"), _USER)
         if style.lf is None:
             raise GramletError(f"{_USER} generates from a meaning: add --lf, as in --lf 'plu(cat)'")
@@ -75,7 +75,7 @@ class DerivationPrinter(Printer):
                 yield _json(derivation.to_data())
                 continue
             texts = derivation.form, derivation.joined("-")
-            row = format_rows([(*map(printable, texts), f"{derivation.weight:.6g}")])
+            row = format_rows([(*map(printable, texts), *_figures(derivation).values())])
             yield f"{row}{_drawn(derivation)}\n" if style.trees else row
         if style.count is None and len(derivations) > most:
             note(f"These are the first {most:,}; --count asks for more.")
@@ -87,9 +87,15 @@ def _listed(word: str, total: int, readings: list[Derivation]) -> str:
         printable(f"{word}: {counted(total, 'reading') if total else 'no reading'}{more}") + "\n"
     ]
     for number, reading in enumerate(readings, 1):
-        parts.append(f"\n{number}. {printable(reading.lf)}  weight {reading.weight:.6g}\n")
+        figures = "  ".join(map(" ".join, _figures(reading).items()))
+        parts.append(f"\n{number}. {printable(reading.lf)}  {figures}\n")
         parts.append(_drawn(reading))
     return "".join(parts) + "\n"
+
+
+def _figures(derivation: Derivation) -> dict[str, str]:
+    figures = {"weight": derivation.weight, "probability": derivation.probability}
+    return {name: f"{value:.6g}" for name, value in figures.items() if value is not None}
 
 
 def _drawn(derivation: Derivation) -> str:

@@ -18,6 +18,8 @@ from gramlet.runtime.ir.categories import Functor, parse_category
 from gramlet.runtime.ir.storage import tables_to_arrays
 from gramlet.runtime.ir.tables import offsets_of
 from gramlet.runtime.learners.ccg.learner import LexiconLearner
+from gramlet.runtime.learners.ccg.model import LexiconModel
+from gramlet.runtime.learners.ccg.ranking import RankedModel
 from gramlet.runtime.learners.ccg.sampling.corpus import SignCorpus, parse_of
 from gramlet.runtime.learners.ccg.sampling.shifts import shifted
 from gramlet.runtime.learners.ccg.sampling.start import first_parses
@@ -25,6 +27,7 @@ from gramlet.runtime.learners.ccg.training import Findings
 from gramlet.runtime.learners.ccg.weighing.weigher import Parse
 from gramlet.runtime.learners.chains import SAMPLER_DEFAULTS, state_arrays, state_from, sweep_of
 from gramlet.runtime.runs.archives import Arrays
+from gramlet.runtime.runs.folder import Run
 from gramlet.runtime.runs.learner import Health, Stop
 
 _SHIFTS_AT = (0.3, 0.5, 0.7)  # of the settling sweeps: the rest lets the chain settle again
@@ -113,6 +116,10 @@ class SignSampler(LexiconLearner[_State]):
         for word, pair in enumerate(self._words.pairs):
             parses[pair] = self.training.with_silent(pair, parse_of(winners[word]))
         return Findings(self.training.counted(parses), parses)
+
+    @classmethod
+    def finish(cls, run: Run) -> LexiconModel:
+        return RankedModel(run)
 
     def _chain(self, state: Any) -> Chain:
         words = self._words

@@ -14,23 +14,23 @@ what sets Turkish `ev-i-ne` above `ev-in-e`.
 
 A stem's forms share a core, which is adapted for that stem alone, so `sokağ` costs little once
 `sokak` is known. If it had to be spelled afresh, `soka-ğa` and `soka-kta` would be cheaper.
+
+The inventory's `cache` statements say which of these caches a type has, and with what priors.
 """
 
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from itertools import chain
 
 from gramlet.runtime.ir.binding import bind
-from gramlet.runtime.ir.categories import Functor, parse_category
-from gramlet.runtime.ir.grammar import Gamma, Grammar, PitmanYor
+from gramlet.runtime.ir.form_models import Cache, FormModel
+from gramlet.runtime.ir.grammar import Grammar
 from gramlet.runtime.ir.tables import TablesBuilder
 from gramlet.runtime.ir.units import cut
 from gramlet.runtime.learners.ccg.signs.combinators import Step
 from gramlet.runtime.learners.ccg.signs.graph import SignGraph
 from gramlet.runtime.learners.ccg.signs.spelling import Speller
 from gramlet.runtime.learners.chains import adaptor_names
-
-LEARNED = PitmanYor()
-STEM = PitmanYor(0.0, Gamma(1.0, 0.05))  # unless the words show otherwise, a stem has one form
 
 SILENCE_PRIOR = 0.05  # a sign is nearly always silent, or nearly never
 
@@ -52,7 +52,8 @@ class SignTables:
         self._speller = Speller(self._builder, words)
         self._spelling = self._speller.copy(bound, grammar.start)
         self._in_parts = _is_repetition(grammar)
-        self._few_forms = _few_forms(len(words))
+        self._words = len(words)
+        self._models = {pattern.name: pattern.forms for pattern in graph.inventory.types}
         self._choices: dict[Hashable, list[int]] = {}
         self._families: dict[str, int] = {}
         self._pending: list[int] = []
@@ -131,10 +132,13 @@ class SignTables:
             self._builder.rule(parent, children, choice)
 
     def _in_context(self, sign: int, category: str) -> int:
-        name = f"{self._graph.labels[sign]} with {category}"
+        kind, name = self._graph.types[sign], f"{self._graph.labels[sign]} with {category}"
+        if (cache := self._models[kind].context if kind else Cache()) is None:
+            return self._lexical(sign)
         if name not in self._builder.symbols:
-            family = f"{self._graph.types[sign] or 'entry'} in context"
-            self.leaves[symbol := self._adapted(name, family)] = sign
+            self.leaves[symbol := self._adapted(name, f"{kind or 'entry'} in context", cache)] = (
+                sign
+            )
             self._choose(symbol, [("only", [self._lexical(sign)])])
         return self._builder.symbols[name]
 
@@ -143,11 +147,10 @@ class SignTables:
         if (symbol := builder.symbols.get(name := str(label))) is not None:
             return symbol
         if kind is None:
-            symbol, options = self._adapted(name, "entry"), []
-        elif isinstance(parse_category(label.category), Functor):
-            symbol, options = self._adapted(name, kind, self._few_forms), self._spelled()
+            symbol, options = self._adapted(name, "entry", Cache()), []
         else:
-            symbol, options = self._adapted(name, kind, STEM), self._stem(name)
+            model = self._models[kind]
+            symbol, options = self._adapted(name, kind, model.cache), self._new_form(name, model)
         self.leaves[symbol] = sign
         if not (
             forms := [form.replace(" ", "") for form in self._graph.known.get(label, ()) if form]
@@ -164,32 +167,37 @@ class SignTables:
     def _spelled(self) -> list[_Option]:
         return [("only", [self._spelling])]
 
-    def _stem(self, name: str) -> list[_Option]:
-        if not self._in_parts:
+    def _new_form(self, name: str, model: FormModel) -> list[_Option]:
+        if not (self._in_parts and model.core):
             return self._spelled()
-        core = self._part(f"core of {name}", "core", STEM)
-        ending = self._part("stem ending", "ending", LEARNED)
+        core = self._part(f"core of {name}", self._family("core", model.core), model.core)
+        if not model.ending:
+            return [("only", [core])]
+        family = self._family("ending", model.ending)
+        ending = self._part(f"stem {family}", family, model.ending)
         return [("core", [core]), ("ending", [core, ending])]
 
-    def _part(self, name: str, family: str, parameters: PitmanYor) -> int:
+    def _family(self, part: str, cache: Cache) -> str:
+        """Types that state the same cache for a part share it."""
+        stated = (getattr(model, part) for model in self._models.values())
+        number = list(dict.fromkeys(filter(None, stated))).index(cache)
+        return f"{part} {number + 1}" if number else part
+
+    def _part(self, name: str, family: str, cache: Cache) -> int:
         if name not in self._builder.symbols:
-            self._choose(self._adapted(name, family, parameters), self._spelled())
+            self._choose(self._adapted(name, family, cache), self._spelled())
         return self._builder.symbol(name, hidden=True)
 
-    def _adapted(self, name: str, family: str, parameters: PitmanYor = LEARNED) -> int:
+    def _adapted(self, name: str, family: str, cache: Cache) -> int:
         """Those of one family share their Pitman-Yor parameters."""
         if family not in self._families:
+            parameters = cache.parameters
+            if isinstance(fixed := parameters.concentration, int | float):
+                parameters = replace(parameters, concentration=fixed * self._words**-cache.shrink)
             self._families[family] = self._builder.family(parameters)
         symbol = self._builder.symbol(name)
         self._builder.adapt(symbol, self._families[family])
         return symbol
-
-
-def _few_forms(words: int) -> PitmanYor:
-    """The prior of an affix's forms. Every word is a chance for the end of a stem to creep into an
-    affix, so more words need a stricter one. If it were learned, it would loosen with each such
-    form and so let more of them in."""
-    return PitmanYor(discount=0.0, concentration=words**-1.5)
 
 
 def _is_repetition(grammar: Grammar) -> bool:
