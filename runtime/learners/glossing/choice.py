@@ -18,7 +18,6 @@ from gramlet.runtime.runs.archives import blaming
 MEASURE = ""  # in place of a trait, for the weights of measures
 
 _PENALTY = 3.0  # on the square of a weight: a pair must recur before it counts for much
-_MEASURE_PENALTY = 1.0
 _ROUNDS = 60
 _SLIGHT = 0.01  # a weight that is not worth keeping
 
@@ -132,11 +131,9 @@ class _Design:
         )
 
         self._names, self._traits, self._cues = list(names), list(traits), list(cues)
-        sizes = len(names), len(self._keys)
-        self._penalties = np.repeat([_MEASURE_PENALTY, _PENALTY], sizes)
         # The search converges sooner if frequent columns take smaller steps.
         spread = np.r_[self._measures.power(2).sum(axis=0), self._pairs.sum(axis=0)]
-        self.scales = (self._penalties + 0.05 * spread) ** -0.5
+        self.scales = (_PENALTY + 0.05 * spread) ** -0.5
 
     def name(self, column: int) -> tuple[str, str]:
         if column < len(self._names):
@@ -153,7 +150,7 @@ class _Design:
         totals = np.add.reduceat(errors, self._firsts)
         errors /= np.repeat(totals, self._sizes)
         errors[self._right] -= 1
-        pull = self._penalties * weights
+        pull = _PENALTY * weights
         loss = np.log(totals).sum() - scores[self._right].sum() + (pull * weights).sum() / 2
         slope = np.r_[errors @ self._measures, (self._slots @ errors) @ self._pairs] + pull
         return float(loss), slope * self.scales

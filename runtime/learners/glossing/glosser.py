@@ -198,7 +198,7 @@ class Glosser:
         return omitted < sum(is_punctuation(word) for each in sentences for word in each.words) / 2
 
 
-_HELP = 1 / 3  # of its weight, which a reading with `?` keeps: a likely guess helps the reader more
+_HELP = 1 / 5  # of its weight, which a reading with `?` keeps: a likely guess helps the reader more
 
 
 def _ranked(scores: Sequence[float], candidates: Iterable[Candidate]) -> list[tuple[float, int]]:

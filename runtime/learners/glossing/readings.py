@@ -34,6 +34,8 @@ _FAINT_RUN, _FAINT = 1e-3, 1e-4  # of the best, under which a run, and a reading
 _FAMILIAR = 3  # a word that was seen so often has shown its readings
 _UNLIKELY = 1e-4  # about the most that a guessed stem weighs
 _SOUNDS = 0.5  # neighbouring morphs tell of each other, and would count twice
+_SHORTEST_SECOND = 3  # letters in the second stem of a compound
+_ANY_SUFFIX = f"-{UNKNOWN}"
 _TINY = 1e-300
 _CACHED = 100_000
 
@@ -116,13 +118,18 @@ class WordReader:
         cached = lru_cache(_CACHED)
         self._use: Callable[[str, str], Use] = cached(self._find_use)
         self._allomorphs = Allomorphs((list(map(self._use, *a)) for a in counts), settings.vowels)
-        skeletons = (_skeleton(*parts_of(each.chain)[::2]) for each in counts)
-        self._step: Callable[..., float] = cached(Meanings.of(skeletons, settings.order).step)
+        self._step: Callable[..., float] = cached(self._find_step)
         self._runs: Callable[[str, str], list[_Run]] = cached(self._find_runs)
         self._affixes: Callable[[Chain, Chain], float] = cached(self._affix_probability)
         items = self._index(counts)
         stems = ((form, *item) for form, own in items.pop(STEM).items() for item in own)
         self.stems, self._items = Stems(list(counts), stems), items
+        self._known = {UNKNOWN, *(constant for each in counts for constant in each.chain)}
+        compounds = list(filter(None, map(self._as_compound, counts)))
+        chains = [each.chain for each in counts] + compounds
+        self._meanings = Meanings.of((_skeleton(*parts_of(c)[::2]) for c in chains), settings.order)
+        if compounds:
+            self._add_second_stems()
         self._longest = {side: max(map(len, own), default=0) for side, own in items.items()}
 
     def _index(self, analyses: Collection[Analysis]) -> dict[str, dict[str, _Items]]:
@@ -138,6 +145,37 @@ class WordReader:
             }
             for side, forms in found.items()
         }
+
+    def _as_compound(self, analysis: Analysis) -> Chain:
+        """Its chain with `-?` for each suffix that is also a stem. Empty if none is."""
+        chain, known = analysis.chain, self.stems.known
+        seconds = {
+            f"-{stem.constant}"
+            for form in analysis.forms[1:]
+            for stem in known.get(form, ())
+            if len(form) >= _SHORTEST_SECOND
+        }
+        if seconds.isdisjoint(chain):
+            return ()
+        return tuple(_ANY_SUFFIX if constant in seconds else constant for constant in chain)
+
+    def _add_second_stems(self) -> None:
+        suffixes = self._items[SUFFIX]
+        for form, stems in self.stems.known.items():
+            new = [(f"-{each.constant}", each.prior * each.share) for each in stems]
+            new = [item for item in new if item[0] not in self._known]
+            if new and len(form) >= _SHORTEST_SECOND:
+                suffixes[form] = sorted([*suffixes.get(form, ()), *new], key=lambda i: -i[1])
+
+    def _find_step(self, constant: str, arguments: int, path: Path) -> float:
+        return self._meanings.step(
+            self._or_any(constant),
+            arguments,
+            tuple((name and self._or_any(name), n) for name, n in path),
+        )
+
+    def _or_any(self, constant: str) -> str:
+        return constant if constant in self._known or constant[0] != "-" else _ANY_SUFFIX
 
     def readings(self, word: str, cuts: Sequence[str] = ()) -> list[Candidate]:
         """Likeliest first. With `cuts`, only those that have these morphs."""
@@ -200,7 +238,7 @@ class WordReader:
     def _given_splits(self, forms: Sequence[str]) -> list[_Split]:
         """Where the morphs are given, an affix too may be unknown."""
         runs = {PREFIX: [[_EDGE]], SUFFIX: [[_EDGE]]}
-        for side, unknown, inwards in (PREFIX, "?-", forms), (SUFFIX, "-?", forms[::-1]):
+        for side, unknown, inwards in (PREFIX, "?-", forms), (SUFFIX, _ANY_SUFFIX, forms[::-1]):
             for form in inwards[:-1]:
                 new = unknown, _FAINT * self.stems.spelling.probability(form)
                 items = self._items[side].get(form) or [new]

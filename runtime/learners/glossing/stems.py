@@ -13,7 +13,7 @@ from gramlet.runtime.learners.glossing.words import Analysis, Chain, constant_of
 
 KNOWN, VARIANT, NEW, COPIED = "known", "variant", "new", "copied"
 
-_VARIANT = 0.02  # the chance that a known stem comes in a new form
+_VARIANT = 0.1  # the chance that a known stem comes in a new form
 _FEW_COPIES = 0.01  # a share of the stems that is too small to try
 
 

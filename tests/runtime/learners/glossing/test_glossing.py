@@ -81,6 +81,11 @@ def test_odd_glosses_and_zero_morphs_come_back(model):
     )
 
 
+def test_any_stem_may_follow_another_once_a_compound_was_seen():
+    model = gramlet.fit("glosses", [WITHOUT, "\\t kotdum sirgemi\n\\g cat-house bird-ship"], jobs=1)
+    assert tiers(model, "beltalolar") == ("bel-talo-lar", "dog-fish-PL")
+
+
 def test_neighbours_decide(model):
     assert tiers(model, "Kot pa talon.")[1] == "cat of fish-GEN"
     assert tiers(model, "Kot zu talon.")[1] == "cat did fish-PST"

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gramlet.runtime.ir.terms import parse_term
-from gramlet.runtime.learners.glossing.choice import Choice, Chooser, _Design
+from gramlet.runtime.learners.glossing.choice import _PENALTY, Choice, Chooser, _Design
 from gramlet.runtime.learners.glossing.underlying import cut_places
 from gramlet.runtime.learners.glossing.words import (
     Orthography,
@@ -70,6 +70,6 @@ def test_the_matrices_agree_with_the_chooser_and_give_its_slope():
     scores = [Chooser(weights).scores(each) for each in choices]
     plain = sum(np.logaddexp.reduce(own) - own[n] for own, n in zip(scores, answers, strict=True))
     loss, slope = design.loss(point)
-    assert loss == pytest.approx(plain + (design._penalties * values**2).sum() / 2)
+    assert loss == pytest.approx(plain + (_PENALTY * values**2).sum() / 2)
     steps = [(design.loss(point + step)[0] - loss) / 1e-6 for step in 1e-6 * np.eye(len(point))]
     assert slope == pytest.approx(steps, abs=1e-4)
