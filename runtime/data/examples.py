@@ -13,6 +13,7 @@ from gramlet.runtime.data.dialects import cell_of
 from gramlet.runtime.data.frames import lines_of, records_of
 from gramlet.runtime.data.reading import columns_by_role
 from gramlet.runtime.data.sheets import named_cells, read_sheet
+from gramlet.runtime.data.underlying import align
 from gramlet.runtime.files.text import Location, name_of
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.terms import Term, parse_term
@@ -179,29 +180,7 @@ def _cuts(letters: tuple[str, ...], morphemes: str) -> Cuts:
         cuts = list(accumulate(map(len, morphs), initial=0))
         if places.keys() >= set(cuts):
             return tuple(places[cut] for cut in cuts)
-    underlying = [cut(morph, "characters") for morph in re.split(r"[-=+~\s]+", morphemes)]
-    if found := _aligned(letters, underlying):
-        return found
+    places_of, change = align(letters, re.split(r"[-=+~\s]+", morphemes))
+    if places_of and change < 0.5:  # a letter that is in neither morph goes with the later one
+        return tuple(sorted({0, *map(min, places_of), len(letters)}))
     raise GramletError(f"the morphemes `{morphemes}` do not spell `{word}`, nor come near it")
-
-
-def _aligned(letters: Sequence[str], morphs: Sequence[Sequence[str]]) -> Cuts | None:
-    """Where the morphs end, by the fewest changes of a letter: `kitap-I` cuts `kitab-ı`. A letter
-    that is in neither morph goes with the later one. None if half of the letters must change."""
-    size = sum(map(len, morphs))
-    if len(morphs) < 2 or size > 2 * len(letters):
-        return None
-    # Per place in the word: the cheapest way to spell it so far, and the cuts on that way.
-    row: list[tuple[int, Cuts]] = [(place, (0,)) for place in range(len(letters) + 1)]
-    for number, morph in enumerate(morphs):
-        if number:
-            begun = [(cost, (*cuts, place)) for place, (cost, cuts) in enumerate(row)]
-            row = list(accumulate(begun, lambda left, own: min(own, (left[0] + 1, left[1]))))
-        for letter in morph:
-            above, row = row, [(row[0][0] + 1, row[0][1])]
-            for place, written in enumerate(letters):
-                change = written.casefold() != letter.casefold()
-                ways = ((above[place], change), (above[place + 1], 1), (row[place], 1))
-                row.append(min((cost + more, cuts) for (cost, cuts), more in ways))
-    cost, cuts = row[-1]
-    return tuple(sorted({*cuts, len(letters)})) if 2 * cost < max(size, len(letters)) else None

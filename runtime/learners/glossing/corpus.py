@@ -11,8 +11,8 @@ from gramlet.runtime.data.corpus import FORBIDDEN, FREE, Corpus, Cutting, encode
 from gramlet.runtime.data.examples import LONGEST_WORD, MOST_CONSTANTS
 from gramlet.runtime.data.flextext import UNGLOSSED
 from gramlet.runtime.data.interlinear import Interlinear, Sentence
+from gramlet.runtime.data.underlying import align
 from gramlet.runtime.ir.errors import GramletError
-from gramlet.runtime.learners.glossing.underlying import cut_places
 from gramlet.runtime.learners.glossing.words import Orthography, chains_of, meaning_of, pieces_of
 
 
@@ -73,7 +73,7 @@ def with_known_cuts(corpus: Corpus) -> Corpus:
         if morphs:
             own = gaps[corpus.offsets[line] : corpus.offsets[line + 1]]
             if (written, morphs) not in known:
-                places = cut_places(corpus.line(line), pieces_of(small(morphs)))
+                places = align(corpus.line(line), pieces_of(small(morphs))).places
                 own[1:] = FORBIDDEN
                 own[[place for each in places for place in each if place < len(own)]] = FREE
             own[:] = known.setdefault((written, morphs), own)
@@ -86,7 +86,8 @@ def _glossed_words(sentence: Sentence) -> Iterator[Tiers]:
     for written, cut, gloss in zip(sentence.words, morphs, sentence.glosses, strict=False):
         size = len(pieces_of(gloss))
         if len(written) <= LONGEST_WORD and size <= MOST_CONSTANTS and UNGLOSSED not in gloss:
-            yield Tiers(written, cut * (len(pieces_of(cut)) == size), gloss, translation)
+            fits = len(pieces_of(cut)) == size and len(cut) <= 2 * LONGEST_WORD
+            yield Tiers(written, cut * fits, gloss, translation)
             translation = ""
 
 

@@ -8,6 +8,7 @@ from warnings import warn
 from gramlet.runtime.data.corpus import Corpus
 from gramlet.runtime.data.interlinear import read_interlinear
 from gramlet.runtime.data.reading import Reading
+from gramlet.runtime.data.underlying import align
 from gramlet.runtime.ir.inventory import Inventory
 from gramlet.runtime.ir.terms import parse_term
 from gramlet.runtime.learners.ccg.sampler import SignSampler
@@ -16,7 +17,6 @@ from gramlet.runtime.learners.ccg.weighing.weigher import Morph, Parse
 from gramlet.runtime.learners.chains import SAMPLER_DEFAULTS
 from gramlet.runtime.learners.glossing.corpus import corpus_of, tiers_of, with_known_cuts
 from gramlet.runtime.learners.glossing.model import GlossModel
-from gramlet.runtime.learners.glossing.underlying import cut_places
 from gramlet.runtime.learners.glossing.words import chain_of, parts_of, pieces_of
 from gramlet.runtime.messages import printable
 from gramlet.runtime.runs.archives import Arrays
@@ -75,7 +75,7 @@ class GlossSampler(SignSampler):
         before, _, after = parts_of(chain)
         inner = [0] * len(before) + [size] * len(after)
         if morphs:
-            inner = list(map(min, cut_places(pair.letters, pieces_of(morphs.lower()))))
+            inner = list(map(min, align(pair.letters, pieces_of(morphs)).places))
         lexical = filter(graph.is_lexical, pair.meaning.signs)
         signs = {parse_term(graph.labels[sign].lf).head: sign for sign in lexical}
         spans = zip(chain, pairwise([0, *inner, size]), strict=True)

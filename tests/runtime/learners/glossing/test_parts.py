@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gramlet.runtime.data.underlying import align
 from gramlet.runtime.ir.terms import parse_term
 from gramlet.runtime.learners.glossing.choice import _PENALTY, Choice, Chooser, _Design
-from gramlet.runtime.learners.glossing.underlying import cut_places
 from gramlet.runtime.learners.glossing.words import (
     Orthography,
     chain_of,
@@ -40,7 +40,7 @@ def test_the_stem_is_found():
     ],
 )
 def test_underlying_forms_limit_the_cuts(word, morphs, places):
-    assert cut_places(list(word), morphs.split()) == places
+    assert align(list(word), morphs.split()).places == places
 
 
 def test_marks_inside_words_are_letters():
