@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import product
 
 from gramlet.runtime.ir.categories import Category, accepts, renamed
@@ -85,10 +86,16 @@ class _Target:
 
     def __init__(self, meaning: Term, fillers: Collection[Sign] | None) -> None:
         self._constants = Counter(meaning.constants())
-        self._parts = list(meaning.parts())
-        self._fillers = fillers
+        self._meaning, self._fillers = meaning, fillers
+        unique = frozenset(name for name, count in self._constants.items() if count == 1)
+        self._unique_in = cache(lambda term: unique.intersection(term.constants()))
+        self._places = cache(_places)
 
     def combined(self, rule: str, functor: Sign, neighbour: Sign, passed_on: int) -> Term | None:
+        if self._fillers is None and self._unique_in(functor.term) & self._unique_in(
+            neighbour.term
+        ):
+            return None  # most pairs end here, before the cost of their term
         term = term_of(rule, functor, neighbour.term, passed_on)
         if self._fillers is not None:
             may_vanish = neighbour in self._fillers and not rule[1:]
@@ -101,22 +108,40 @@ class _Target:
         return raised_term(term)
 
     def may_contain(self, term: Term) -> bool:
-        return self._occurs(term.shortened()) and Counter(term.constants()) <= self._constants
+        fits = self._occurs(term.shortened(), self._meaning, {})
+        return fits and Counter(term.constants()) <= self._constants
 
-    def _occurs(self, term: Term) -> bool:
+    def _occurs(self, term: Term, within: Term, values: dict[int, Term]) -> bool:
+        """`values` has what the term's variables have had to stand for so far."""
         if isinstance(term.head, int):
-            return all(map(self._occurs, term.arguments))
-        return any(self._begins(term, part) for part in self._parts)
+            return all(self._occurs(part, within, values) for part in term.arguments)
+        places = self._places(within).get(term.head, ())
+        return any(self._begins(term, place, dict(values)) for place in places)
 
-    def _begins(self, term: Term, part: Term) -> bool:
+    def _begins(self, term: Term, part: Term, values: dict[int, Term]) -> bool:
         """Whether `term` could become `part`, given its variables and more arguments."""
+        pairs = zip(term.arguments, part.arguments, strict=False)
         return (
             term.head == part.head
             and len(term.arguments) <= len(part.arguments)
-            and all(map(self._fills, term.arguments, part.arguments))
+            and all(self._fills(own, other, values) for own, other in pairs)
         )
 
-    def _fills(self, term: Term, part: Term) -> bool:
-        if isinstance(term.head, int) or term.lambdas:
+    def _fills(self, term: Term, part: Term, values: dict[int, Term]) -> bool:
+        if term.lambdas:
             return True
-        return len(term.arguments) == len(part.arguments) and self._begins(term, part)
+        if isinstance(term.head, str):
+            return len(term.arguments) == len(part.arguments) and self._begins(term, part, values)
+        if term.arguments:  # they end up somewhere inside, unless they are dropped
+            return self._fillers is not None or self._occurs(term, part, values)
+        # A part with lambdas is numbered by its place, so it cannot be compared.
+        is_plain = not any(each.lambdas for each in part.parts())
+        return not is_plain or values.setdefault(term.head, part) == part
+
+
+def _places(term: Term) -> dict[str | int, list[Term]]:
+    """Its parts, by their heads."""
+    found: dict[str | int, list[Term]] = {}
+    for part in term.parts():
+        found.setdefault(part.head, []).append(part)
+    return found
