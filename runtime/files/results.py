@@ -28,7 +28,8 @@ EXPERIMENT = "gramlet-experiment"
 RESULTS = ("segmentation.txt", "lexicon.tsv", "trace.tsv")
 FORMATTED = "formatted.txt"  # a result that is written on request
 WORDS, RULES = "words.tsv", "rules.tsv"  # results that format version 1 lacks
-ENTRIES = (*RESULTS, WORDS, RULES, FORMATTED, "model", MANIFEST)
+MEANINGS = "meanings.tsv"  # a result of learning from sentences
+ENTRIES = (*RESULTS, WORDS, RULES, FORMATTED, MEANINGS, "model", MANIFEST)
 _COMMITTED, _OUTDATED = ".incoming", ".outdated"
 
 

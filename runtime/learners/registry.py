@@ -23,6 +23,7 @@ _LEARNERS = {  # by the name that run.json has
     "belief": "ccg.one_step:BeliefLearner",
     "glosser": "glossing.learner:GlossSampler",
     "gold": "ccg.one_step:GoldLearner",
+    "sentences": "ccg.sentences.learner:SentenceSampler",
 }
 _WITHOUT_GRAMMAR = {  # users name these in place of a grammar
     "tp": "baselines.transitions:Transitions",
@@ -62,7 +63,8 @@ def learner_for(grammar: Grammar | Inventory, options: Options | None = None) ->
         return learner_named("adaptor")
     if grammar.reads == "interlinear":
         return learner_named("glosser")
-    return learner_named((options and options.learner) or "sampler")
+    name = (options and options.learner) or "sampler"
+    return learner_named("sentences" if (name, grammar.units) == ("sampler", "tokens") else name)
 
 
 def open_run(folder: Path) -> "Run":

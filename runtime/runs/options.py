@@ -31,7 +31,9 @@ class Options(Reading):
         "unless --burn-in, --thin or --anneal-sweeps is given; 60 for CCG.",
         _COMMON,
     )
-    chains: Chains | None = option("Independent chains, which all vote. Default: 4.", _COMMON)
+    chains: Chains | None = option(
+        "Independent chains, which all vote. Default: 4; 16 for sentences.", _COMMON
+    )
     seed: Natural | None = option("One seed gives one result. Default: 0.", _COMMON)
     set: dict[str, Any] | None = option(
         "NAME=VALUE, or NAME=@FILE for a list: overrides a param of the grammar. Repeatable.",

@@ -39,7 +39,7 @@ class WordGrammar:
     def parse(self, word: str, count: int = MOST_LISTED) -> list[Derivation]:
         """The word's readings, heaviest first: all of them, or the first `count`."""
         text = text_of(self.spelled(word))
-        return self._recognizer.readings(text, _checked(count), self._cuts(text))
+        return self._recognizer.readings(text, checked(count), self._cuts(text))
 
     def count_readings(self, word: str) -> int:
         """With combinators, a count above MOST_LISTED may include some readings twice."""
@@ -51,7 +51,7 @@ class WordGrammar:
 
     def generate(self, lf: str, count: int = MOST_LISTED) -> list[Derivation]:
         """The derivations of a logical form, heaviest first. Each has a `form`."""
-        return self._realizer.forms(meaning_of(lf), _checked(count))
+        return self._realizer.forms(meaning_of(lf), checked(count))
 
     def unknown_constants(self, lf: str) -> list[str]:
         return self._realizer.unknown(meaning_of(lf))
@@ -86,7 +86,7 @@ class WordGrammar:
         return Realizer(self.lexicon, self.start, self.combinators)
 
 
-def _checked(count: int) -> int:
+def checked(count: int) -> int:
     if count < 1:
         raise GramletError("the number to list must be at least 1")
     return count
