@@ -8,6 +8,7 @@ from gramlet.dsl.diagnostics import Fault, Span
 from gramlet.dsl.passes.unrolling import Unrolled
 from gramlet.dsl.passes.values import Scope
 from gramlet.dsl.syntax import nodes
+from gramlet.dsl.syntax.printer import show
 from gramlet.runtime.ir.grammar import Grammar, Refusal
 from gramlet.runtime.ir.units import UnitKind
 
@@ -20,7 +21,7 @@ class InlineTest(NamedTuple):
     accepts: bool
     text: str
     span: Span
-    meaning: nodes.Term | None = None
+    meaning: str | None = None  # as a table would have it
     seats: tuple[int, ...] = (0,)  # the members of a committee that it is for
 
 
@@ -119,11 +120,20 @@ def _examples(unrolled: Unrolled) -> list[InlineTest]:
             if example.meaning and not unrolled.is_inventory:
                 help = "remove it; only a CCG inventory has logical forms"
                 raise Fault(example.meaning.span, "this test has a logical form", help)
+            meaning = show(_unquoted(example.meaning, scope)) if example.meaning else None
             for text in scope.texts(example.text):
-                found.append(
-                    InlineTest(verdict.text == "accepts", text, example.span, example.meaning)
-                )
+                found.append(InlineTest(verdict.text == "accepts", text, example.span, meaning))
     return found
+
+
+def _unquoted(term: nodes.Term, scope: Scope) -> nodes.Term:
+    match term:
+        case nodes.Lambda(variables, body):
+            return nodes.Lambda(variables, _unquoted(body, scope))
+        case nodes.Call(function, arguments):
+            parts = tuple(_unquoted(argument, scope) for argument in arguments)
+            return nodes.Call(_unquoted(function, scope), parts)
+    return nodes.Name(term.text if isinstance(term, nodes.String) else scope.symbol(term))
 
 
 def _last(unrolled: Unrolled, kind: type[Once]) -> list[tuple[Once, Scope]]:

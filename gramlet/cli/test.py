@@ -9,7 +9,6 @@ from gramlet.cli.options import Repeated, assignments, check_at_least
 from gramlet.dsl.compiler import Compilation
 from gramlet.dsl.diagnostics import Diagnostic, render
 from gramlet.dsl.passes.declarations import InlineTest
-from gramlet.dsl.syntax.printer import show
 from gramlet.runtime.ir.errors import GramletError
 from gramlet.runtime.ir.grammar import Grammar
 from gramlet.runtime.ir.grounding import kind_of
@@ -88,7 +87,7 @@ def _derives(grammar: Grammar | Inventory, example: InlineTest) -> bool:
         return accepts(grammar, example.text)
     from gramlet.api.ccg import derives
 
-    return derives(grammar, example.text, show(example.meaning) if example.meaning else None)
+    return derives(grammar, example.text, example.meaning)
 
 
 def _check_properties(grammar: Grammar, count: int, seed: int) -> Iterator[bool]:

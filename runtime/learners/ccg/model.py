@@ -109,11 +109,13 @@ class LexiconModel(WordGrammar, Model):
     def segmented_lines(
         self, text: Source, reading: Reading, style: Segmenting, note: Note
     ) -> Iterator[str]:
-        """Each word is cut as in its heaviest reading."""
+        """Each word is cut as in its heaviest reading; with a lexicon of sentences, each line."""
         style.allow_only(("separator",), "a CCG lexicon")
         separator, words, failures = style.separator or " ", 0, 0
         for lines in lines_of(text, reading):
             rows = [line.split() for line in lines]
+            if self.lexicon.bound is not None:
+                rows = [[" ".join(row)] if row else [] for row in rows]
             cuts = self.segment_all(word for row in rows for word in row)
             found = map(separator.join, cuts)
             yield "".join(" ".join(next(found) or word for word in row) + "\n" for row in rows)

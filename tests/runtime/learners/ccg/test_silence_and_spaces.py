@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 import gramlet
 from gramlet import GramletError, ccg
+from gramlet.cli import main
 from gramlet.runtime.data.examples import example_of
 from gramlet.runtime.data.pairs import read_pairs
 from gramlet.runtime.learners.ccg.signs.graph import SignGraph
@@ -132,6 +133,13 @@ def test_no_new_item_crosses_a_space_and_generation_puts_spaces_back(options, tm
         assert model.generate("past(lead(lake, al))")[0].form == "van gölü ali sürdü"
         assert model.parse("oya van gölü sür")[0].lf == "lead(oy, lake)"
         assert model.parse("oya vangölü sür") == model.parse("o ya ali sür") == []
+
+
+def test_a_lexicon_of_sentences_segments_whole_lines(tmp_path, capsys):
+    ccg.fit(CLAUSES, SENTENCES, tmp_path / "out", chains=1)
+    (tmp_path / "new.txt").write_text("ali  can gördü\n\ncan can\n")
+    assert main(["segment", str(tmp_path / "out"), str(tmp_path / "new.txt")]) == 0
+    assert capsys.readouterr().out == "ali can gör dü\n\ncan can\n"
 
 
 def test_entries_are_words_where_the_start_is_a_sentence():
