@@ -30,6 +30,7 @@ Stop = Callable[[], bool] | None
 
 # Kernels hold positions and the numbers of nodes and items in 32 bits.
 MOST_UNITS, _MOST_ITEMS = 250_000_000, 2**31 - 1
+_WIDER_UNTIL = (12, 3)  # sweeps; see _window
 _FROM_PRIOR = 1_000_000  # units; see _draw_first_analyses
 
 
@@ -170,6 +171,7 @@ class Chain:
         random_state = self._sampler.random[0]
         self._sampler.snapshot.power[0] = 1 / temperature
         control, tallies = self._sampler.control, []
+        control["window"][0] = self._window()
         for level in [0, *self._levels]:
             control["proposed"][0] = control["accepted"][0] = 0
             if not self._resample(0, self._enqueue(level), stop):
@@ -213,6 +215,12 @@ class Chain:
     def _counts(self) -> Counts:
         return self._sampler.counts
 
+    def _window(self) -> int:
+        """Each level of adaptors doubles the length of what the prior draws, and a cut moves only
+        in a window that holds the elements on both sides of it. So the first windows are wider."""
+        doublings = sum(self.sweeps < last for last in _WIDER_UNTIL[: self._planner.levels - 1])
+        return WINDOW << doublings
+
     def _current_store(self) -> NodeStore:
         nodes, items, *_ = self._counts.use[0].item()
         return NodeStore(self._counts.nodes, self._counts.items, nodes, items)
@@ -248,14 +256,15 @@ class Chain:
         return nodes["first_item"] == nodes["end_item"]
 
     def _enqueue(self, level: int) -> int:
-        graph, counts, _, _, random, _ = self._sampler
+        graph, counts, _, _, random, control = self._sampler
         nodes = int(counts.use["nodes"][0])
         if self._screen and self._planner.screened_caches and level and level == self._levels[0]:
             self._pinned = zeros(nodes, bool)
             pin_tables(graph, counts, self._screen, self._utterances, self._pinned)
         self._queue = with_room(self._queue, queue_size(nodes))
+        window = control["window"][0]
         return queue_nodes(
-            graph, counts, random, self._queue, self._utterances, level, self._pinned
+            graph, counts, random, self._queue, self._utterances, level, self._pinned, window
         )
 
     def _resample(self, done: int, end: int, stop: Stop) -> bool:

@@ -50,6 +50,7 @@ EXTENT = record(
     end_step="i8",
     length="i8",
     cells="i8",
+    room="i8",  # in cells, for this string or any part of it
     columns="i8",
     band="i8",  # UNBOUNDED, unless the chart had to be narrowed
     budget="i8",
@@ -95,7 +96,7 @@ class Chart(NamedTuple):
 
     def grown(self) -> "Chart":
         """A chart with room for the last string that `lay_out` was asked for."""
-        length, cells, columns = self.extent[["length", "cells", "columns"]][0].item()
+        length, cells, columns = self.extent[["length", "room", "columns"]][0].item()
         if max(cells, columns) > MOST_CELLS:
             raise GramletError(
                 f"a line of {length:,} units needs a chart of over {MOST_CELLS * 8 >> 30} GB with "
@@ -130,7 +131,7 @@ def _lay_out_anew(graph: Hypergraph, chart: Chart, plan: Record, length: int) ->
     extent.length, extent.arithmetic, extent.fits = length, PLAIN, False
     # A look-up also finds strings for slots and blocks that are not needed. Their columns lead to
     # the first cells, which count for nothing, so it needs no branch.
-    extent.cells = 0
+    extent.cells = extent.room = 0
     extent.columns = (plan.end_step - plan.first_step + 1) * length + 1
     if extent.columns > chart.columns.size:
         return
@@ -139,7 +140,9 @@ def _lay_out_anew(graph: Hypergraph, chart: Chart, plan: Record, length: int) ->
     budget = extent.budget * (4 if extent.widened else 1)
     while _add_regions(graph, chart, plan) > budget and min(extent.band, length) > NARROWEST_BAND:
         extent.band = max(min(extent.band, length) * 3 // 4, NARROWEST_BAND)
-    extent.fits = extent.cells <= chart.cells.size
+    # A window on a narrowed string gets a wider band, which may use up the whole budget.
+    extent.room = max(extent.cells, 0 if extent.band == UNBOUNDED else budget)
+    extent.fits = extent.room <= chart.cells.size
     if extent.fits:  # they are multiplied by zeros, so an earlier string must not leave a NaN
         clear(chart.cells, 0, length * LANES)
 

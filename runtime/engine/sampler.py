@@ -17,7 +17,7 @@ from gramlet.runtime.engine.native.random import uniform
 from gramlet.runtime.engine.planning.hypergraph import Hypergraph
 from gramlet.runtime.engine.planning.slots import NONE
 from gramlet.runtime.engine.proposal import Workspace, noted_ratio, propose, recount
-from gramlet.runtime.engine.schedule import look_ahead
+from gramlet.runtime.engine.schedule import is_windowed, look_ahead
 from gramlet.runtime.engine.snapshot import Snapshot, fill_snapshot
 
 WINDOW = 40  # units; see _resample_windows
@@ -60,8 +60,7 @@ def resample_queue(sampler: Sampler, queue: Buffer, done: int, size: int) -> int
         ):
             break
         work += sampler.snapshot.chart.extent[0].cells
-        long_list = plan.stop_rule != NONE and 2 * node.length > 3 * sampler.control[0].window
-        if long_list and node.end_item > node.first_item:
+        if is_windowed(sampler.graph, node, sampler.control[0].window):
             keep_label(sampler.counts, queue[done], 0, _resample_windows(sampler, node, plan))
         else:
             end = _resample(sampler, plan, node.start, node.first_item, node.end_item, 0, _WHOLE)

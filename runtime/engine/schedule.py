@@ -5,6 +5,7 @@ from gramlet.runtime.engine.native.buffers import Buffer, Record, clear, prefetc
 from gramlet.runtime.engine.native.jit import entry, inline, kernel
 from gramlet.runtime.engine.native.random import shuffle
 from gramlet.runtime.engine.planning.hypergraph import Hypergraph
+from gramlet.runtime.engine.planning.slots import NONE
 from gramlet.runtime.engine.snapshot import Snapshot
 
 _BATCH = 4096  # nodes that are sorted together
@@ -17,6 +18,16 @@ def queue_size(nodes: int) -> int:
     return 2 * nodes + _LENGTHS
 
 
+@inline
+def is_windowed(graph: Hypergraph, node: Record, window: int) -> bool:
+    """Whether it is a long list, whose analysis is resampled a part at a time."""
+    return (
+        2 * node.length > 3 * window
+        and graph.symbols[node.symbol].stop_rule != NONE
+        and node.end_item > node.first_item
+    )
+
+
 @entry
 def queue_nodes(
     graph: Hypergraph,
@@ -26,23 +37,29 @@ def queue_nodes(
     utterances: int,
     level: int,
     pinned: Buffer,
+    window: int,
 ) -> int:
     """Queue the utterances (level 0) or the tables of one level that are not `pinned`. Returns
     how many.
 
-    A table with one customer is left out: its label is drawn afresh with that customer, once a
-    sweep. The rest are shuffled, then sorted by length in batches, as strings of one length take
-    the same path through the chart, which the processor learns. Relabelling a level changes no
-    length and no number of customers at that level, so the order is independent of what is
-    resampled, as it must be.
+    A table with one customer is left out, as its label is drawn afresh with that customer: unless
+    that is in a windowed list, and so long that the windows often miss it. The rest are shuffled,
+    then sorted by length in batches, as strings of one length take the same path through the chart,
+    which the processor learns. Relabelling a level changes no length and no number of customers at
+    that level, and no label above it, so the order is independent of what is resampled, as it must
+    be.
     """
     size = 0
-    for number in range(utterances, counts.use[0].nodes) if level else range(utterances):
+    for number in range(counts.use[0].nodes if level else utterances):
         node = counts.nodes[number]
         queue[size] = number
-        slot = graph.slots[graph.symbols[node.symbol].slot]
-        is_free = number >= pinned.size or not pinned[number]
-        size += level == 0 or (node.customers > 1 and slot.level == level and is_free)
+        size += level == 0 or (node.customers > 1 and _is_due(graph, node, number, level, pinned))
+        if level and is_windowed(graph, node, window) and (number < utterances or node.customers):
+            for index in range(node.first_item, node.end_item):
+                queue[size] = table = max(~counts.items[index], 0)
+                inner = counts.nodes[table]
+                is_missed = inner.customers == 1 and 2 * inner.length > window
+                size += is_missed and _is_due(graph, inner, table, level, pinned)
     if level:
         shuffle(queue, 0, size, random)
     for first in range(0, size, _BATCH):
@@ -51,6 +68,12 @@ def queue_nodes(
             shuffle(queue, first, end, random)
         _sort_by_length(counts, queue, first, end, size)
     return size
+
+
+@inline
+def _is_due(graph: Hypergraph, table: Record, number: int, level: int, pinned: Buffer) -> bool:
+    is_free = number >= pinned.size or not pinned[number]
+    return graph.slots[graph.symbols[table.symbol].slot].level == level and is_free
 
 
 @kernel

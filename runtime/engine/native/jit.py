@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import numba
 from llvmlite import ir
-from numba.core import compiler, compiler_machinery, event, lowering, typed_passes, types
+from numba.core import codegen, compiler, compiler_machinery, event, lowering, typed_passes, types
 from numba.extending import intrinsic
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -22,12 +22,42 @@ class _Lowering(lowering.Lower):
         self.function.attributes.add("optsize")
 
 
+class _Library(codegen.JITCodeLibrary):
+    """The code of an entry, with that of all the kernels below it."""
+
+    def add_linking_library(self, library: Any) -> None:
+        below = library._linking_libraries if isinstance(library, _Part) else []
+        for added in [library, *below]:  # the linker needs each one after all its callers
+            if added in self._linking_libraries:
+                self._linking_libraries.remove(added)
+            super().add_linking_library(added)
+
+
+class _Part(_Library):
+    """The code of a kernel that Python never calls. Numba would link each with its callees,
+    optimise it and make machine code of it, and then do so again for each caller."""
+
+    def finalize(self) -> None:
+        self._finalized = True
+
+
 @compiler_machinery.register_pass(mutates_CFG=True, analysis_only=False)
 class _CompactLowering(typed_passes.NativeLowering):
     """Our loops run a few times each, so unrolling them only costs: ask LLVM for compact code."""
 
     _name = "gramlet_lowering"
     lowering_class = _Lowering
+
+    def run_pass(self, state: Any) -> bool:
+        state.flags.no_compile = is_part = state.flags.no_cpython_wrapper
+        kind = _Part if is_part else _Library
+        state.library = library = kind(state.targetctx.codegen(), state.func_id.func_qualname)
+        library.enable_object_caching()
+        super().run_pass(state)
+        if is_part:  # Numba files code under a built-in function; any that is its own will do
+            state.cr = state.cr._replace(cfunc=library.__sizeof__)
+            state.targetctx.insert_user_function(state.cr.cfunc, state.cr.fndesc, [library])
+        return True
 
 
 class _Compiler(compiler.CompilerBase):

@@ -208,6 +208,38 @@ def test_lines_of_a_thousand_units_neither_underflow_nor_overflow(text):
     assert "".join(Analyses(tables, chain.state()).tree(1).units()) == lines[1]
 
 
+def changes_of_cuts(chain, symbol, sweeps):
+    """Per sweep and unit, whether it changed."""
+    symbols = [chain.tables.symbols.index(symbol)]
+    cuts = [chain.cuts(symbols)] + [chain.sweep() and chain.cuts(symbols) for _ in range(sweeps)]
+    return np.diff(cuts, axis=0)
+
+
+def test_the_words_move_within_an_element_that_is_wider_than_the_windows():
+    tables = tables_of(f"S -> E | E S; @E -> Words End; End -> e; {UNIGRAM}", PitmanYor(0.0, 1e6))
+    lines = ["".join(f"{letters}e" for letters in random_lines(2, 170))]
+    changes = changes_of_cuts(Chain.start(tables, utterances_of(tables, lines), seed=0), "Word", 30)
+    assert changes.reshape(30, 2, -1).any(axis=2).mean() > 0.5
+
+
+def test_the_first_cuts_between_long_elements_move():
+    """The prior's elements have 32 units on average, so two seldom fit an ordinary window."""
+    lists = "S -> E | E S; @E -> P P P P; @P -> Word Word Word Word"
+    tables = tables_of(f"{lists}; {UNIGRAM}", PitmanYor(0.0, 1e6), fixed=["Letters"])
+    chain = Chain.start(tables, utterances_of(tables, random_lines(10, 300)), seed=0)
+    first = chain.cuts([tables.symbols.index("E")])
+    assert changes_of_cuts(chain, "E", 3).any(axis=0)[first].mean() > 0.7
+
+
+def test_a_chain_of_long_lines_may_be_restored_after_any_sweep():
+    tables = tables_of(f"S -> Big | Big S; @Big -> Collocs; {COLLOC}", PitmanYor())
+    chain = Chain.start(tables, utterances_of(tables, random_lines(3, 260)), seed=0)
+    for _ in range(15):
+        restored = Chain.restore(tables, chain.state())
+        assert restored.sweep() == chain.sweep()
+        assert same(restored.state(), chain.state())
+
+
 def test_buffers_stop_growing():
     tables = tables_of(COLLOC, PitmanYor(0.5, 10.0))
     chain = Chain.start(tables, utterances_of(tables, random_lines(50, 12)), seed=0)
