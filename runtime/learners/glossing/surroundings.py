@@ -11,7 +11,7 @@ import regex
 
 from gramlet.runtime.learners.glossing.choice import Choice
 from gramlet.runtime.learners.glossing.readings import Candidate
-from gramlet.runtime.learners.glossing.stems import KNOWN, nearest_affix
+from gramlet.runtime.learners.glossing.stems import KNOWN, NEW, nearest_affix
 from gramlet.runtime.learners.glossing.words import Token, parts_of
 
 _WORD = regex.compile(r"[\p{L}\p{M}]+")
@@ -38,7 +38,7 @@ def described(candidates: Sequence[Candidate], classes: Mapping[str, str]) -> Re
     seen = sum(each.times for each in candidates)
     traits: dict[str, list[int]] = defaultdict(list)
     for number, ((_, chain), stem, *_) in enumerate(candidates):
-        for trait in dict.fromkeys(chain if stem == KNOWN else (*chain, f"{stem} stem")):
+        for trait in dict.fromkeys(chain if stem in (KNOWN, NEW) else (*chain, f"{stem} stem")):
             traits[trait].append(number)
     return Readings(
         candidates,
