@@ -111,8 +111,9 @@ def _refuse_foreign(name: str, sample: Sequence[str]) -> None:
     start = "\n".join(sample[:5]).lstrip()
     for about, signs in _FOREIGN.items():
         if signs.match(start):
+            other = "learn from it with `gramlet run glosses`, " * ("glossed" in about)
             raise GramletError(
-                f"{name} looks like {about}; export its text, an utterance a line, "
+                f"{name} looks like {about}; {other}export its text, an utterance a line, "
                 "or read it as it is with --format plain"
             )
 

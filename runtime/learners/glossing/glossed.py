@@ -6,6 +6,8 @@ from html import escape
 from typing import Any, NamedTuple
 
 from gramlet.runtime.data.interlinear import ALTERNATIVES, Interlinear, Sentence
+from gramlet.runtime.learners.ccg.new_forms import UNKNOWN
+from gramlet.runtime.learners.glossing.words import pieces_of
 
 _SHOWN = 30  # sentences in a notebook
 _COLUMN = "display: inline-block; vertical-align: top; margin: 0 4px 6px 0; padding: 1px 5px"
@@ -107,7 +109,9 @@ def in_columns(words: Sequence[GlossedWord], translation: str, gold: Sequence[st
 
 
 def _column(word: GlossedWord, gold: str) -> str:
-    shade = f"background: rgba(224, 138, 0, {0.7 * (1 - word.probability):.2f})"
+    is_unknown = UNKNOWN in pieces_of(word.gloss) and word.gloss != word.word
+    doubt = max(1 - word.probability, is_unknown / 2)
+    shade = f"background: rgba(224, 138, 0, {0.7 * doubt:.2f})"
     title = escape("\n".join(map(str, word.readings)))
     return (
         f'<span style="{_COLUMN}; {shade}" title="{title}">{"<br>".join(_rows(word, gold))}</span>'

@@ -95,6 +95,8 @@ class Glosser:
         words = []
         for word, token, cut, best in zip(sentence.words, tokens, given, ranked, strict=True):
             glosses = [Gloss(*self._written(token, cut, number), share) for share, number in best]
+            if sentence.morphs and not cut:  # punctuation that the given morphs leave out
+                glosses = [Gloss("", "", 1.0)]
             words.append(GlossedWord(word, glosses, token.word in self._reader.seen))
         return words
 

@@ -45,6 +45,10 @@ from gramlet.runtime.runs.options import Glossing
 CHOICES = "choices.tsv"
 
 _SHOWN, _READINGS = 200, 3  # sentences in a report, and the readings of each word there
+_FROM_THE_REST = (
+    "The end of the text, glossed with the words of the rest. The choice among readings was "
+    "trained on all of it, so --test shows new text more fairly"
+)
 _MOST_TRIED = 1000  # ways to place a word's zero morphs
 
 
@@ -118,7 +122,7 @@ class GlossModel(RankedModel):
         )
 
     def _drawings_note(self) -> str:
-        which = "The test" if self.run.test else "The end of the text, glossed from the rest"
+        which = "The test" if self.run.test else _FROM_THE_REST
         return (
             f"{which}. The deeper the shade, the more doubt; point at a word for its other "
             "readings. The text's own gloss stands under one that differs."

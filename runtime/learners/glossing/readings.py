@@ -168,11 +168,7 @@ class WordReader:
                 suffixes[form] = sorted([*suffixes.get(form, ()), *new], key=lambda i: -i[1])
 
     def _find_step(self, constant: str, arguments: int, path: Path) -> float:
-        return self._meanings.step(
-            self._or_any(constant),
-            arguments,
-            tuple((name and self._or_any(name), n) for name, n in path),
-        )
+        return self._meanings.step(self._or_any(constant), arguments, path)
 
     def _or_any(self, constant: str) -> str:
         return constant if constant in self._known or constant[0] != "-" else _ANY_SUFFIX
@@ -276,7 +272,7 @@ class WordReader:
                 weight,
                 (*run.forms, form),
                 (*run.chain, constant),
-                ((constant, 0), *run.path[:depth]),
+                ((self._or_any(constant), 0), *run.path[:depth]),
                 run.shares * share,
             )
             for weight, run, form, constant, share in found[:_BEAM]
@@ -289,7 +285,7 @@ class WordReader:
         path: Path = (TOP,)
         for constant in (*after, *before):
             probability *= self._step(constant, 1, path)
-            path = ((constant, 0), *path[:depth])
+            path = ((self._or_any(constant), 0), *path[:depth])
         return probability * self._step(UNKNOWN, 0, path)
 
     def _find_use(self, form: str, constant: str) -> Use:

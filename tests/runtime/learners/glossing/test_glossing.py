@@ -111,6 +111,7 @@ def test_underlying_forms_are_learned_and_read(underlying, model):
     assert tiers(underlying, "bellerke u") == ("bel-lAr-kA u-∅", "dog-PL-DAT 3SG-NOM")
     given = "\\t bellerke\n\\m bel-lAr=kA"
     assert tiers(underlying, given) == tiers(model, given) == ("bel-lAr=kA", "dog-PL=DAT")
+    assert tiers(underlying, "\\t kot , bel\n\\m kot bel") == ("kot bel", "cat dog")
     assert tiers(underlying, "\\t kotlarxo\n\\m kot-lAr-xo")[1] == "cat-PL-?"
 
 
@@ -194,6 +195,21 @@ def test_a_loaded_or_pickled_model_glosses_alike(model):
     text = "Kot zu talon.\nbeller pa xyzn"
     for other in gramlet.load(model.path), pickle.loads(pickle.dumps(model)):
         assert str(other.gloss(text, 3)) == str(model.gloss(text, 3))
+
+
+@pytest.mark.parametrize("word", ["bellerkede", "wakotn", "talolarn", "wagemikeda"])
+def test_the_search_finds_what_the_chart_finds(model, word):
+    searched = {
+        each.analysis
+        for each in model.glosser.readings(word, "").candidates
+        if each.stem == "known" and all(each.analysis.forms)
+    }
+    charted = {
+        (tuple(each.morphs), tuple(str(item.sign.term.head) for item in each.items))
+        for each in model.parse(word)
+        if "?" not in each.lf and len(each.morphs) == len(each.items)
+    }
+    assert searched == charted != set()
 
 
 def test_parse_generate_and_segment(model):
