@@ -29,7 +29,8 @@ def _catching(react: Callable[[int], None]) -> Iterator[None]:
         react(number)
 
     for number, handler in usual.items():
-        if handler is not signal.SIG_IGN:  # as under nohup
+        # nohup is obeyed. A background job ignores SIGINT too, but `kill -INT` should stop it.
+        if handler is not signal.SIG_IGN or number == signal.SIGINT:
             signal.signal(number, catch)
     try:
         yield
