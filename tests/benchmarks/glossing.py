@@ -1,7 +1,7 @@
 """Glossing the SIGMORPHON 2023 corpora, and generating held-out Turkish nouns.
 
 GRAMLET_CORPORA=... python tests/benchmarks/glossing.py [--split dev|test] [--morphs]
-    [--sentences N] [tsez lezgi uspanteko turkish]
+    [--sentences N] [--repeats N] [tsez lezgi uspanteko turkish]
 """
 
 import argparse
@@ -27,7 +27,15 @@ def timed(function, *arguments, **options):
     return function(*arguments, **options), time.process_time() - start
 
 
-def glossing(language, split, morphs, sentences):
+def glossed_afresh(folder, lines):
+    """By a model that has read no word yet."""
+    model, loading = timed(gramlet.load, folder)
+    loading += timed(model.gloss, "a")[1]
+    glossed, seconds = timed(lambda: str(model.gloss(lines)))
+    return seconds, loading, glossed, model
+
+
+def glossing(language, split, morphs, sentences, repeats):
     blocks = "\n".join(lines_of(f"glossed/{language}-train{'-morphs' * morphs}.txt")).split("\n\n")
     training = ["\n\n".join(blocks[:sentences])]
     gold = f"glossed/{language}-{split}-morphs.txt"
@@ -36,9 +44,8 @@ def glossing(language, split, morphs, sentences):
         _, seconds = timed(gramlet.fit, "glosses", training, folder, jobs=1)
         print(f"{language}: trained in {seconds:.1f} s")
         for name, without in inputs.items():
-            model, loading = timed(gramlet.load, folder)
-            loading += timed(model.gloss, "a")[1]
-            glossed, seconds = timed(lambda: str(model.gloss(lines_of(gold, set(without)))))  # noqa: B023
+            tries = (glossed_afresh(folder, lines_of(gold, set(without))) for _ in range(repeats))
+            seconds, loading, glossed, model = min(tries, key=lambda each: each[0])
             found = gramlet.evaluate_glosses([glossed], lines_of(gold), model=model)
             print(
                 f"  {name:21} words {found.accuracy():.3f} "
@@ -69,10 +76,11 @@ if __name__ == "__main__":
     parser.add_argument("--split", default="dev", choices=["dev", "test"])
     parser.add_argument("--morphs", action="store_true", help="train with the \\m lines")
     parser.add_argument("--sentences", type=int, help="train on only the first so many")
+    parser.add_argument("--repeats", type=int, default=1, help="keep the fastest glossing of these")
     given = parser.parse_args()
     gramlet.fit("glosses", ["\\t ab a", "\\g x-Y x"])  # loads the kernels
     for name in given.names:
         if name == "turkish":
             generation()
         else:
-            glossing(name, given.split, given.morphs, given.sentences)
+            glossing(name, given.split, given.morphs, given.sentences, given.repeats)
