@@ -97,6 +97,7 @@ def words(name, options):
     lines, options = lines_of(f"childes/{name}.txt"), dict(options)
     if runs := options.pop("runs", None):
         before = gramlet.load(Path(runs, name))
+        assert before.finished
         starts = before.cut_text.starts
         with tempfile.TemporaryDirectory() as folder:
             before.save(folder)
