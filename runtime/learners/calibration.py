@@ -33,6 +33,10 @@ _OF_BIAS, _OF_VOTE, _OF_MEMBER, _OF_WINDOW, _OF_PIECE = 2.0, 0.5, 0.25, 1.0, 0.5
 # weight, and the contexts must learn what the vote only seems to know.
 _BLIND = 0.3
 
+# A handful of lines can mislead about all others. With fewer than this many, the gaps without their
+# vote count for less, and the weights that bear on every gap are held nearer to 0.
+_ENOUGH_LINES, _LEAST_SPREAD = 100, 0.3
+
 _BLOCK = 20_000  # lines at a time
 _BASE = 0x9E3779B97F4A7C15  # odd, so it has an inverse modulo 2^64
 
@@ -66,12 +70,15 @@ class Calibration:
         # The columns: the bias, the odds, the contexts, and a bias for the gaps without their vote.
         design = sparse.bmat([[ones, odds, found, None], [ones, None, found, ones]], "csr")
         of_odds = [_OF_VOTE, *[_OF_MEMBER] * len(votes)]
-        spreads = np.r_[_OF_BIAS, of_odds, spreads, _OF_BIAS]
+        trust = min(len(corpus) / _ENOUGH_LINES, 1)
+        general = np.r_[_OF_BIAS, of_odds] * max(trust, _LEAST_SPREAD)
+        spreads = np.r_[general, spreads, _OF_BIAS]
+        counts = _counts(corpus, gaps.positions[asked], cuts)
         fitted = spreads * _regression(
             design @ sparse.diags(spreads),
             offsets=np.r_[odds[:, 0] - _log_odds(usual), np.zeros(len(asked))],
             outcomes=np.tile(cuts, 2),
-            counts=np.outer([1, _BLIND], _counts(corpus, gaps.positions[asked], cuts)).ravel(),
+            counts=np.r_[counts, counts * _BLIND * trust],
         )
         members, weights = np.split(fitted[1:-1], [len(of_odds)])
         shares = votes[:, gaps.positions[asked]].mean(axis=0)

@@ -22,6 +22,7 @@ from gramlet.runtime.runs.step import Checkpoint, Stretch
 
 # A correction is made while the user waits, so a larger corpus gets fewer sweeps.
 _UNITS_SWEPT, _FEWEST_SWEEPS, _MOST_SWEEPS = 600_000, 6, 60
+_OWN_VOTE = 30  # fewer sweeps than this make too noisy a vote by themselves
 
 
 def read_known(
@@ -70,7 +71,7 @@ def _open_threshold(run: Run) -> Options:
 
 
 def _schedule(run: Run, sweeps: int | None) -> Schedule:
-    """The vote begins anew, since the samples so far knew less."""
+    """The samples so far knew less, so the vote begins anew if there are sweeps enough."""
     schedule = run.schedule
     done = max(checkpoint.sweeps for checkpoint in run.checkpoints.values())
     if done < schedule.burn_in:
@@ -81,20 +82,30 @@ def _schedule(run: Run, sweeps: int | None) -> Schedule:
     elif sweeps and sweeps <= done:
         raise GramletError(f"--sweeps is the new total, and the run has already made {done}")
     assert sweeps
+    if sweeps - done < _OWN_VOTE:
+        return replace(schedule, sweeps=sweeps, thin=1)
     burn_in = done + (sweeps - done) // 3
     anew = Schedule.of(replace(run.options, sweeps=sweeps, burn_in=burn_in, thin=None))
     return replace(anew, automatic=schedule.automatic)
 
 
 def _carry_over(old: Run, new: Run, files: ChainFiles) -> None:
-    """Each chain keeps its analyses and its trace. Lines that it had wrong are analysed again."""
+    """Each chain keeps its analyses and its trace. Lines that it had wrong are analysed again.
+
+    Its earlier vote, if that still counts, is scaled down to a third of the final one.
+    """
     learner = new.learner
     for chain, checkpoint in old.checkpoints.items():
         state = learner.restore(chain, checkpoint.state)
         starts = learner.starts(state)
         stored = {**learner.store(state), "sweeps": checkpoint.sweeps}
-        no_votes = np.zeros(len(starts), np.uint32)
+        kept = min(checkpoint.kept, (new.schedule.sweeps - checkpoint.sweeps + 1) // 2)
+        kept *= checkpoint.sweeps > new.schedule.burn_in
+        votes = np.zeros(len(starts), np.uint32)
+        votes[: len(checkpoint.votes)] = np.rint(
+            checkpoint.votes * (kept / max(checkpoint.kept, 1))
+        )
         reached = Checkpoint(
-            checkpoint.sweeps, stored, checkpoint.log_probability, starts, no_votes, kept=0
+            checkpoint.sweeps, stored, checkpoint.log_probability, starts, votes, kept
         )
         files.record(chain, Stretch(reached, [], {}), old.chains.trace_of(chain))

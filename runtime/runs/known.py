@@ -185,6 +185,7 @@ def _joined(first: Corpus, second: Corpus) -> Corpus:
         gold=gold,
         gaps=gaps,
         meanings=first.meanings and first.meanings + (second.meanings or ()),
+        tiers=first.tiers and first.tiers + (second.tiers or ((),) * len(second)),
     )
 
 

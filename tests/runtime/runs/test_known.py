@@ -171,6 +171,12 @@ def test_a_correction_goes_on_from_the_chains_and_improves_other_lines():
     ]
 
 
+@pytest.mark.parametrize(("more", "samples"), [(4, 2 + 4), (30, 20)])
+def test_a_short_correction_keeps_some_of_the_earlier_vote(more, samples):
+    gramlet.fit(MORPHS, WORDS, "out", **SHORT)
+    assert gramlet.resume("out", 10 + more, known=["jump s"]).kept_samples == 2 * samples
+
+
 def test_corrections_add_up_and_may_bring_new_units():
     gramlet.fit(MORPHS, WORDS, "out", known=written("1.txt", ["wa lked", "jum ped"]), sweeps=4)
     gramlet.resume("out", 8, known=["é tés", "walk ed"])
