@@ -1,7 +1,7 @@
 """A chain's state as trees, yields and dishes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -50,6 +50,56 @@ def written_out(nodes: np.ndarray, labels: np.ndarray, items: Iterable[int]) -> 
     return tuple(found)
 
 
+class Trees:
+    """Reads items as trees without hidden symbols. `labels` holds the items of all `nodes`."""
+
+    def __init__(self, grammar: Tables, nodes: np.ndarray, labels: np.ndarray) -> None:
+        self._grammar, self._nodes, self._labels = grammar, nodes, labels
+        self._implied = implied_rules(grammar).tolist()
+        self._adapted, self._hidden = (grammar.symbol_family >= 0).tolist(), grammar.hidden.tolist()
+        self._tables: dict[int, Tree] = {}  # all trees that use a table share its subtree
+        self._right_sides: dict[int, tuple[list[str], list[int]]] = {}
+
+    def of_node(self, number: int) -> Tree:
+        node, count = self._nodes[number], len(self._grammar.symbols)
+        items = self._labels[node["first_item"] : node["end_item"]].tolist()
+        is_table = node["symbol"] < count
+        return self.of(int(node["symbol"]) % count, [OPENED, *items] if is_table else items)
+
+    def of(self, root: int, items: Sequence[int]) -> Tree:
+        """An adapted symbol has a table, or else its label follows, perhaps after OPENED."""
+        names, growing = self._grammar.symbols, GrowingTree()
+        pending, unread = [root], [0, *items[::-1]]
+        while pending:
+            symbol = pending.pop()
+            if symbol < 0:
+                growing.close(names[~symbol], hidden=self._hidden[~symbol])
+            elif self._adapted[symbol] and unread[-1] < 0:
+                tree = self._of_table(~unread.pop())
+                growing.children += tree.children if self._hidden[symbol] and pending else [tree]
+            else:
+                if self._adapted[symbol] and unread[-1] == OPENED:
+                    unread.pop()
+                rule = unread.pop() if self._implied[symbol] == NONE else self._implied[symbol]
+                units, symbols = self._right_sides.get(rule) or self._right_side(rule)
+                growing.open()
+                growing.children += units
+                pending += [~symbol, *symbols]
+        return growing.tree()
+
+    def _of_table(self, table: int) -> Tree:
+        if table not in self._tables:
+            self._tables[table] = self.of_node(table)
+        return self._tables[table]
+
+    def _right_side(self, rule: int) -> tuple[list[str], list[int]]:
+        """Its units, or else its symbols from right to left."""
+        children, units = self._grammar.children(rule), self._grammar.units
+        spells = self._grammar.rule_spells[rule]
+        found = ([units[unit] for unit in children], []) if spells else ([], children[::-1])
+        return self._right_sides.setdefault(rule, found)
+
+
 class Analyses:
     """Node u is the analysis of utterance u; the tables follow. Without a state there are none."""
 
@@ -75,8 +125,7 @@ class Analyses:
         return tuple(self.text[start : start + length].tolist())
 
     def tree(self, node: int) -> Tree:
-        symbol = self.nodes["symbol"][node] % len(self.tables.symbols)
-        return self.tree_of(int(symbol), written_out(self.nodes, self.store.items, [~node]))
+        return self._trees.of_node(node)
 
     def dishes(self) -> list[Dish]:
         """Each yield of each adapted symbol, the most eaten first."""
@@ -101,18 +150,9 @@ class Analyses:
             if not self.tables.rule_spells[rule]:
                 pending += [(child, NONE) for child in reversed(self.tables.children(rule))]
 
-    def tree_of(self, root: int, rules: Rules) -> Tree:
-        """The tree without its hidden symbols."""
-        grammar = self.tables
-        growing = GrowingTree()
-        for symbol, rule, begins, _ in self.events(root, rules):
-            if not begins:
-                growing.close(grammar.symbols[symbol], hidden=grammar.hidden[symbol])
-                continue
-            growing.open()
-            if grammar.rule_spells[rule]:
-                growing.children += [grammar.units[unit] for unit in grammar.children(rule)]
-        return growing.tree()
+    @cached_property
+    def _trees(self) -> Trees:
+        return Trees(self.tables, self.nodes, self.store.items[:])
 
     @cached_property
     def _implied(self) -> list[int]:

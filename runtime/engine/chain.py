@@ -8,7 +8,7 @@ import numpy as np
 
 from gramlet.runtime.engine import parameters
 from gramlet.runtime.engine.chart import LONGEST_STRING
-from gramlet.runtime.engine.counts import NODE, PLACES_PER_NODE, Counts
+from gramlet.runtime.engine.counts import NODE, PLACES_PER_NODE, Counts, used_nodes
 from gramlet.runtime.engine.cuts import BOUNDARY, mark_all_cuts, segment_flags
 from gramlet.runtime.engine.known_cuts import Screen, pin_tables, plans_for, violated
 from gramlet.runtime.engine.lookup import rehashed
@@ -30,7 +30,6 @@ Stop = Callable[[], bool] | None
 
 # Kernels hold positions and the numbers of nodes and items in 32 bits.
 MOST_UNITS, _MOST_ITEMS = 250_000_000, 2**31 - 1
-_WIDER_UNTIL = (12, 3)  # sweeps; see _window
 _FROM_PRIOR = 1_000_000  # units; see _draw_first_analyses
 
 
@@ -171,19 +170,20 @@ class Chain:
         random_state = self._sampler.random[0]
         self._sampler.snapshot.power[0] = 1 / temperature
         control, tallies = self._sampler.control, []
-        control["window"][0] = self._window()
+        control[0] = (self._planner.nodes_per_unit, self._window(), False, 0, 0)
         for level in [0, *self._levels]:
-            control["proposed"][0] = control["accepted"][0] = 0
             if not self._resample(0, self._enqueue(level), stop):
                 self._sampler.random[0] = random_state
                 self._rebuild()
                 return None
-            tallies.append((int(control["proposed"][0]), int(control["accepted"][0])))
+            tallies.append(control.item()[-2:])
         log_probability = self._update_parameters()
         self._compact()
         self.sweeps += 1
-        tables = int(self._counts.use["nodes"][0]) - self._utterances
-        return SweepStatistics(log_probability, _rate(tallies[:1]), _rate(tallies[1:]), tables)
+        tables = used_nodes(self._counts) - self._utterances
+        (proposed, accepted), (all_proposed, all_accepted) = tallies[0], tallies[-1]
+        relabelling = _rate(all_accepted - accepted, all_proposed - proposed)
+        return SweepStatistics(log_probability, _rate(accepted, proposed), relabelling, tables)
 
     def state(self) -> ChainState:
         store = self._current_store()
@@ -218,11 +218,11 @@ class Chain:
     def _window(self) -> int:
         """Each level of adaptors doubles the length of what the prior draws, and a cut moves only
         in a window that holds the elements on both sides of it. So the first windows are wider."""
-        doublings = sum(self.sweeps < last for last in _WIDER_UNTIL[: self._planner.levels - 1])
-        return WINDOW << doublings
+        sweeps, levels = self.sweeps, self._planner.levels
+        return WINDOW << ((levels > 1 and sweeps < 12) + (levels > 2 and sweeps < 3))
 
     def _current_store(self) -> NodeStore:
-        nodes, items, *_ = self._counts.use[0].item()
+        nodes, items, *_ = self._counts.use.item()
         return NodeStore(self._counts.nodes, self._counts.items, nodes, items)
 
     def _redraw(self, utterances: np.ndarray) -> None:
@@ -257,12 +257,12 @@ class Chain:
 
     def _enqueue(self, level: int) -> int:
         graph, counts, _, _, random, control = self._sampler
-        nodes = int(counts.use["nodes"][0])
+        nodes = used_nodes(counts)
         if self._screen and self._planner.screened_caches and level and level == self._levels[0]:
             self._pinned = zeros(nodes, bool)
             pin_tables(graph, counts, self._screen, self._utterances, self._pinned)
         self._queue = with_room(self._queue, queue_size(nodes))
-        window = control["window"][0]
+        _, window, *_ = control.item()
         return queue_nodes(
             graph, counts, random, self._queue, self._utterances, level, self._pinned, window
         )
@@ -294,7 +294,7 @@ class Chain:
 
     def _make_room(self, length: int) -> None:
         counts, more = self._counts, 2 * self._planner.nodes_per_unit * length
-        nodes, items, choices, places = counts.use[0].item()
+        nodes, items, choices, places = counts.use.item()
         if max(items + 2 * more, PLACES_PER_NODE * (nodes + more)) > _MOST_ITEMS:
             raise GramletError("the corpus is too large for this grammar; learn from a part of it")
         counts = counts._replace(
@@ -311,7 +311,7 @@ class Chain:
 
     def _update_parameters(self) -> float:
         counts, random = self._counts, self._sampler.random
-        self._next_table = with_room(self._next_table, int(counts.use["nodes"][0]))
+        self._next_table = with_room(self._next_table, used_nodes(counts))
         seating = parameters.update_parameters(
             counts, self._families, self._symbol_family, self._sizes, self._next_table, random
         )
@@ -321,17 +321,15 @@ class Chain:
     def _compact(self) -> None:
         """Rebuild from the current analyses, into the buffers that the last rebuild read."""
         spare, self._store = self._store, self._current_store()
-        counts = self._counts._replace(nodes=spare.nodes, items=spare.items)
-        self._sampler = self._sampler._replace(counts=counts)
-        self._rebuild()
+        self._rebuild(self._counts._replace(nodes=spare.nodes, items=spare.items))
 
-    def _rebuild(self) -> None:
-        parameters.give_to_urns(self._families, self._counts.urns)
+    def _rebuild(self, into: Counts | None = None) -> None:
+        counts = into or self._counts
+        parameters.give_to_urns(self._families, counts.urns)
         graph, draft = self._sampler.graph, len(self._stack)
-        counts = rebuilt(self._planner, graph, self._counts, self._store, self._utterances, draft)
+        counts = rebuilt(self._planner, graph, counts, self._store, self._utterances, draft)
         self._sampler = self._sampler._replace(counts=counts)
 
 
-def _rate(tallies: list[tuple[int, int]]) -> float:
-    proposed = sum(tally[0] for tally in tallies)
-    return sum(tally[1] for tally in tallies) / proposed if proposed else 1.0
+def _rate(accepted: int, proposed: int) -> float:
+    return accepted / proposed if proposed else 1.0

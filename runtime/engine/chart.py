@@ -290,32 +290,33 @@ def draw_edge(
     graph: Hypergraph, chart: Chart, slot: int, start: int, end: int, share: float
 ) -> tuple[int, int]:
     """The edge and split that lie `share` of the way through a cell's summed weight."""
-    if rarely(chart.extent[0].arithmetic == ROOTED):
-        return _draw_rooted_edge(graph, chart, slot, start, end, share)
-    rest, chosen = share * cell(chart, slot, start, end), (NONE, end)
-    for number in range(graph.slots[slot].first_edge, graph.slots[slot].end_edge):
-        edge = graph.edges[number]
-        for middle in splits(chart, edge, start, end):
-            below = split_weight(chart, edge, start, middle, end)
-            rest -= chart.weights[number] * below
-            if rest < 0:
-                return number, middle
-            if below > 0:  # in case rounding leaves a remainder
-                chosen = (number, middle)
-    return chosen
+    first, end_edge = graph.slots[slot].first_edge, graph.slots[slot].end_edge
+    if (end_edge == first + 1) & (graph.edges[first].right == NONE):
+        return int(first), end
+    if not rarely(chart.extent[0].arithmetic == ROOTED):
+        rest = share * cell(chart, slot, start, end)
+        for number in range(first, end_edge):
+            edge, weight = graph.edges[number], chart.weights[number]
+            for middle in splits(chart, edge, start, end):
+                rest -= weight * split_weight(chart, edge, start, middle, end)
+                if rest < 0:
+                    return number, middle
+        share = 1.0  # rounding has left a remainder
+    return _draw_rooted_edge(graph, chart, slot, start, end, share)
 
 
 @kernel
 def _draw_rooted_edge(
     graph: Hypergraph, chart: Chart, slot: int, start: int, end: int, share: float
 ) -> tuple[int, int]:
+    """As `draw_edge`. A `share` of 1 gives the last split that has a weight, in any chart."""
     total, chosen = cell(chart, slot, start, end), (NONE, end)
     for number in range(graph.slots[slot].first_edge, graph.slots[slot].end_edge):
         edge = graph.edges[number]
         for middle in splits(chart, edge, start, end):
             below = split_weight(chart, edge, start, middle, end)
             if below > 0 and share >= 0:
-                share -= chart.weights[number] * (below / total) ** ROOT
+                share -= chart.weights[number] * (below / total) ** ROOT if share < 1 else 0.0
                 chosen = (number, middle)
     return chosen
 

@@ -16,7 +16,7 @@ tend to be the busiest, take the fewest updates.
 from typing import NamedTuple
 
 from gramlet.runtime.engine.native.buffers import Buffer, Record, clear, record
-from gramlet.runtime.engine.native.jit import inline, kernel
+from gramlet.runtime.engine.native.jit import inline
 
 URN = record(count="f8", prior="f8", discount="f8", tables="i4", opening="i4")
 CHOICE = record(
@@ -64,6 +64,11 @@ class Counts(NamedTuple):
     use: Buffer
 
 
+def used_nodes(counts: Counts) -> int:
+    """For Python, where reading a field by its name is slow."""
+    return counts.use.item()[0]
+
+
 @inline
 def weight(counted: Record) -> float:
     return counted.count + counted.prior
@@ -108,7 +113,7 @@ def keep_label(counts: Counts, node: int, first: int, end: int) -> None:
     counts.nodes[node].end_item = counts.use[0].items = used + end - first
 
 
-@kernel
+@inline
 def serve(counts: Counts, table: int, choice: int) -> None:
     """Give a new table its dish."""
     node, dish, places = counts.nodes[table], counts.choices[choice], counts.places

@@ -16,7 +16,7 @@ from gramlet.runtime.engine.chart import (
 from gramlet.runtime.engine.counts import Counts, table_at, weight
 from gramlet.runtime.engine.cuts import OPENED, is_cut, mark_boundaries
 from gramlet.runtime.engine.flow import Flow, add_cut_shares
-from gramlet.runtime.engine.known_cuts import scan_dish
+from gramlet.runtime.engine.known_cuts import Screen, scan_dish
 from gramlet.runtime.engine.native.buffers import Buffer, Record
 from gramlet.runtime.engine.native.jit import entry, inline, kernel
 from gramlet.runtime.engine.native.random import uniform
@@ -50,6 +50,8 @@ class Tally(NamedTuple):
     segments: Buffer  # per symbol: whether it is one
     boundaries: Buffer  # room for those of one tree
     flow: Flow  # if it has room for shares, they are worked out
+    items: Buffer  # if it has room, those of a tree of each utterance, end to end
+    item_offsets: Buffer
 
 
 @kernel
@@ -78,7 +80,12 @@ def parse_all(decoder: Decoder, done: int, tally: Tally) -> int:
         if try_wider(chart, has_tree):
             continue
         if has_tree and tally.flow.shares.size:
-            add_cut_shares(graph, counts, snapshot, plan, tally.flow)
+            add_cut_shares(graph, counts, snapshot, snapshot.screen, plan, tally.flow)
+        if tally.items.size:
+            first, size = tally.item_offsets[done], decode(decoder, done) if has_tree else 0
+            for index in range(size):
+                tally.items[first + index] = counts.items[index]
+            tally.item_offsets[done + 1] = first + size
         for _ in range(tally.trees if has_tree else 0):
             _vote(decoder, done, tally)
         decoder.random[0] = seed  # so that no utterance's draws depend on its neighbours
@@ -103,7 +110,7 @@ def _vote(decoder: Decoder, utterance: int, tally: Tally) -> None:
 def decode(decoder: Decoder, utterance: int) -> int:
     """Write a tree of the utterance whose chart is filled to the draft. Returns its size."""
     graph, counts, stack = decoder.graph, decoder.counts, decoder.stack
-    chart, size = decoder.snapshot.chart, 0
+    chart, screen, size = decoder.snapshot.chart, decoder.snapshot.screen, 0
     depth = push_span(stack, 0, _plan_of(decoder, utterance).body, 0, chart.extent[0].length)
     while depth:
         depth, slot, start, end = pop_span(stack, depth)
@@ -121,7 +128,7 @@ def decode(decoder: Decoder, utterance: int) -> int:
         if graph.slots[slot].kind == SPELLED:
             item = graph.spelling_rules[choice]
         else:
-            item = _table_or_label(decoder, choice, slot, start, end, share)
+            item = _table_or_label(decoder, screen, choice, slot, start, end, share)
         if item == OPENED:
             depth = push_span(stack, depth, body_of(graph, slot), start, end)
         counts.items[size], size = item, size + 1
@@ -130,15 +137,21 @@ def decode(decoder: Decoder, utterance: int) -> int:
 
 @inline
 def _table_or_label(
-    decoder: Decoder, choice: int, slot: int, start: int, end: int, share: float
+    decoder: Decoder,
+    screen: Screen | None,
+    choice: int,
+    slot: int,
+    start: int,
+    end: int,
+    share: float,
 ) -> int:
     """The item for an adapted span: a table of its dish, or OPENED."""
-    graph, counts, (chart, _, _, _, screen) = decoder.graph, decoder.counts, decoder.snapshot
+    graph, counts, chart = decoder.graph, decoder.counts, decoder.snapshot.chart
     if choice == 0:
         return OPENED
     dish, screened = counts.choices[choice], graph.slots[slot].screen == SCREENED_CACHE
     cached, table = weight(dish), decoder.best_tables[choice] if decoder.viterbi else 0
-    if screened:
+    if screen is not None and screened:
         cached, table = scan_dish(graph, counts, chart, screen, slot, dish, start, math.inf)
     if decoder.viterbi:
         return ~table if cached >= cell(chart, slot, start, end) * (1 - TIE) else OPENED
@@ -146,6 +159,6 @@ def _table_or_label(
     if share * total >= joining:
         return OPENED
     share *= total / joining
-    if screened:
+    if screen is not None and screened:
         return ~scan_dish(graph, counts, chart, screen, slot, dish, start, share * cached)[1]
     return ~table_at(counts, dish, share)

@@ -22,7 +22,7 @@ from gramlet.runtime.engine.chart import (
 from gramlet.runtime.engine.counts import Counts, weight
 from gramlet.runtime.engine.cuts import is_cut
 from gramlet.runtime.engine.inside import is_gate
-from gramlet.runtime.engine.known_cuts import fits
+from gramlet.runtime.engine.known_cuts import Screen, fits
 from gramlet.runtime.engine.native.buffers import Buffer, Record, clear
 from gramlet.runtime.engine.native.jit import inline, kernel, rarely
 from gramlet.runtime.engine.planning.hypergraph import Hypergraph
@@ -41,9 +41,16 @@ class Flow(NamedTuple):
 
 @kernel
 def add_cut_shares(
-    graph: Hypergraph, counts: Counts, snapshot: Snapshot, plan: Record, flow: Flow
+    graph: Hypergraph,
+    counts: Counts,
+    snapshot: Snapshot,
+    screen: Screen | None,
+    plan: Record,
+    flow: Flow,
 ) -> None:
     """For the string of the chart, which must have a tree. Parents come before their children."""
+    if screen is None:
+        return
     chart = snapshot.chart
     length, offset = chart.extent[0].length, chart.extent[0].offset
     clear(flow.furthest, 0, length)

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gramlet.runtime.engine.analyses import Analyses, Rules, written_out
+from gramlet.runtime.engine.analyses import Analyses, Rules, Trees, written_out
 from gramlet.runtime.engine.chart import ROOT
 from gramlet.runtime.engine.counts import Counts
 from gramlet.runtime.engine.lookup import choice_for
@@ -29,6 +29,7 @@ class Labels:
         self._graph = self._planner.graph([])
         nodes, _, choices, _ = counts.use[0].item()
         self._nodes, choices = counts.nodes[:nodes], counts.choices[:choices]
+        self.trees = Trees(analyses.tables, self._nodes, counts.items[:])
         self._log_urns = np.log(counts.urns["count"] + counts.urns["prior"])
         self._log_choices = np.log(choices["count"] + choices["prior"])
         self._log_choices -= self._log_urns[choices["urn"]]

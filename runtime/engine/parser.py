@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
-from itertools import islice
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -36,8 +36,7 @@ _KEPT_CELLS = 1 << 20  # a larger chart is freed after each call, as a model has
 class _Parsed(NamedTuple):
     decoder: Decoder
     log_probabilities: np.ndarray
-    votes: np.ndarray
-    shares: np.ndarray
+    tally: Tally
 
 
 class Parser:
@@ -71,24 +70,38 @@ class Parser:
 
     def cuts(self, utterances: Utterances, symbols: Sequence[int]) -> np.ndarray:
         """As `Chain.cuts`, in the best trees. Without a tree, not even the first unit is cut."""
-        return self._parse(utterances, symbols, trees=1, viterbi=True).votes > 0
+        return self._parse(utterances, symbols, trees=1, viterbi=True).tally.votes[:] > 0
 
     def cut_probabilities(
         self, utterances: Utterances, symbols: Sequence[int], samples: int = 100, seed: int = 0
     ) -> np.ndarray:
         """For each unit, the share of sampled trees in which a segment starts there."""
-        return self._parse(utterances, symbols, samples, seed).votes / samples
+        return self._parse(utterances, symbols, samples, seed).tally.votes[:] / samples
 
     def cut_shares(self, utterances: Utterances, symbols: Sequence[int]) -> np.ndarray:
         """For each unit, the probability that a segment starts there: what `cut_probabilities`
         tends to. It is 0 at the first unit of an utterance that has no tree, and else 1."""
-        return np.minimum(self._parse(utterances, symbols, shares=True).shares, 1.0)
+        return np.minimum(self._parse(utterances, symbols, shares=True).tally.flow.shares[:-1], 1.0)
+
+    def best_of_each(self, utterances: Utterances) -> Iterator[tuple[Tree, float] | None]:
+        """The first of `best_trees` for each utterance, or None, without a search."""
+        _, logarithms, tally = self._parse(utterances, viterbi=True, items=True)
+        spans, trees = pairwise(tally.item_offsets.tolist()), self._labels.trees
+        items = tally.items[:]
+        for root, logarithm, (first, end) in zip(
+            utterances.roots.tolist(), logarithms.tolist(), spans, strict=True
+        ):
+            has_tree = logarithm > -math.inf
+            yield (trees.of(root, items[first:end].tolist()), logarithm) if has_tree else None
 
     def best_trees(
         self, units: Sequence[int], root: int, count: int = 1, known: KnownCuts | None = None
     ) -> list[tuple[Tree, float]]:
         """The most probable trees, best first, with their log probabilities."""
-        decoder, (log_best,), *_ = self._parse(Utterances.of([units], root, known), viterbi=True)
+        utterances = Utterances.of([units], root, known)
+        if count == 1:
+            return list(filter(None, self.best_of_each(utterances)))
+        decoder, (log_best,), _ = self._parse(utterances, viterbi=True)
         if log_best == -math.inf:
             return []
         forest = Forest(decoder.graph, decoder.snapshot.chart, partial(self._leaves, decoder))
@@ -115,7 +128,7 @@ class Parser:
         return Labels(self.analyses, self._counts)
 
     def _weighed(self, root: int, rules: Rules) -> tuple[Tree, float]:
-        return self.analyses.tree_of(root, rules), self._labels.log_probability(root, rules)
+        return self._labels.trees.of(root, rules), self._labels.log_probability(root, rules)
 
     def _leaves(self, decoder: Decoder, slot: int, start: int, end: int) -> Iterator[Branch]:
         """The spelling of a span, or the labels of its dish."""
@@ -139,6 +152,7 @@ class Parser:
         seed: int = 0,
         viterbi: bool = False,
         shares: bool = False,
+        items: bool = False,
     ) -> _Parsed:
         longest, units = check_lengths(utterances), len(utterances.units)
         planner, plans, gaps = plans_for(self.tables, utterances, symbols if shares else None)
@@ -158,6 +172,8 @@ class Parser:
             segment_flags(self.tables, symbols),
             zeros(longest + 1, BOUNDARY),
             flow,
+            zeros(2 * planner.nodes_per_unit * units * items, "i4"),
+            zeros(len(utterances) + 1, "i8"),
         )
         done = 0
         while done < len(utterances):
@@ -167,7 +183,7 @@ class Parser:
                 decoder = decoder._replace(snapshot=decoder.snapshot.grown())
         if len(decoder.snapshot.chart.cells) <= _KEPT_CELLS:
             self._snapshot = planner, decoder.snapshot
-        return _Parsed(decoder, tally.log_probabilities[:], tally.votes[:], flow.shares[:units])
+        return _Parsed(decoder, tally.log_probabilities[:], tally)
 
     def _decoder(
         self,
@@ -179,16 +195,18 @@ class Parser:
     ) -> Decoder:
         graph, (last_planner, snapshot) = planner.graph(np.unique(plans)), self._snapshot
         if last_planner is not planner:
-            snapshot = Snapshot.of(graph).knowing(gaps, Screen.of(planner))
+            snapshot = Snapshot.of(graph)
         counts, weights, best_tables = self._counts, zeros(0, "f8"), zeros(0, "i4")
         if viterbi:
             labels = self._labels
             counts, weights, best_tables = labels.viterbi_counts, labels.weights, labels.best_tables
-        screen = snapshot.screen._replace(label_weights=weights)
+        if planner.screening:
+            screen = snapshot.screen or Screen.of(planner)
+            snapshot = snapshot.knowing(gaps, screen._replace(label_weights=weights))
         return Decoder(
             graph,
             counts._replace(text=buffer(utterances.units, np.int32)),
-            snapshot.knowing(gaps, screen),
+            snapshot,
             buffer(utterances.offsets, np.int64),
             buffer(plans, np.int32),
             viterbi,

@@ -10,10 +10,18 @@ from typing import NamedTuple
 import numpy as np
 
 from gramlet.runtime.engine import counts as records
-from gramlet.runtime.engine.counts import Counts, add_node, count_choice, seat, serve
+from gramlet.runtime.engine.counts import Counts, add_node, count_choice, seat, serve, used_nodes
 from gramlet.runtime.engine.lookup import find_choice, register_string, rehashed
-from gramlet.runtime.engine.native.buffers import Buffer, buffer, clear, with_room, zeros
-from gramlet.runtime.engine.native.jit import entry, kernel
+from gramlet.runtime.engine.native.buffers import (
+    Buffer,
+    Record,
+    buffer,
+    clear,
+    prefetch,
+    with_room,
+    zeros,
+)
+from gramlet.runtime.engine.native.jit import entry, inline, kernel
 from gramlet.runtime.engine.planning.hypergraph import Hypergraph, Planner
 
 _FROZEN = 2.0**200  # pseudo-counts so large that no count moves them
@@ -66,10 +74,10 @@ def rebuilt(
         choices=with_room(counts.choices, given + tables, given),
         places=with_room(counts.places, records.PLACES_PER_NODE * store.used_nodes),
     )
-    listed = int(counts.use["choices"][0])  # in the sweep just made, if any
+    _, _, listed, _ = counts.use.item()  # in the sweep just made, if any
     counts.use[0] = (0, draft, given, 0)
-    _copy_analyses(graph, counts, store, utterances, zeros(store.used_nodes, "i4"))
-    most = given + int(counts.use["nodes"][0]) - utterances  # if no two tables share a dish
+    _copy_analyses(graph, counts, store, utterances, buffer(np.zeros(store.used_nodes, "i4")))
+    most = given + used_nodes(counts) - utterances  # if no two tables share a dish
     counts = rehashed(counts, min(most, listed or most))
     _serve_tables(graph, counts, utterances)
     return counts
@@ -88,6 +96,7 @@ def _copy_analyses(
         _copy_node(counts, store, number)
     number, used = 0, counts.use[0].items
     while number < counts.use[0].nodes:
+        prefetch(store.items, _soon_after(counts, number).first_item)
         node = counts.nodes[number]
         first, node.first_item = node.first_item, used
         for index in range(first, node.end_item):
@@ -105,7 +114,12 @@ def _copy_analyses(
     counts.use[0].items = used
 
 
-@kernel
+@inline
+def _soon_after(counts: Counts, number: int) -> Record:
+    return counts.nodes[min(number + 8, counts.use[0].nodes - 1)]
+
+
+@inline
 def _copy_node(counts: Counts, store: NodeStore, number: int) -> int:
     """The copy's items still lie in the store."""
     source = store.nodes[number]
@@ -140,6 +154,7 @@ def _forget(graph: Hypergraph, counts: Counts) -> None:
 def _serve_tables(graph: Hypergraph, counts: Counts, first: int) -> None:
     """Give each table its dish, and seat its customers."""
     for table in range(first, counts.use[0].nodes):
+        prefetch(counts.text, _soon_after(counts, table).start)
         node = counts.nodes[table]
         slot = graph.symbols[node.symbol].slot
         dish = find_choice(counts, graph.slots, slot, node.start, node.start + node.length)

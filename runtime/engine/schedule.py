@@ -10,6 +10,7 @@ from gramlet.runtime.engine.snapshot import Snapshot
 
 _BATCH = 4096  # nodes that are sorted together
 _MANY_STEPS = 20_000  # plans with more steps than this, in all, do not fit the processor's cache
+_SHORT = 16  # units; for such a string, looking further ahead costs more than it saves
 _LENGTHS = 64  # the sort treats all greater lengths as equal
 
 
@@ -100,13 +101,21 @@ def look_ahead(
     """The queue jumps about in memory, so prefetch what the next nodes need. Each stage reads
     what the stage before it fetched, one node earlier."""
     prefetch(counts.nodes, queue[min(done + 5, size - 1)])
+    later = _ahead(counts, queue, done + 3, size)
+    prefetch(counts.items, later.first_item)
+    prefetch(counts.items, later.end_item - 1)
+    prefetch(counts.text, later.start)
+    prefetch(counts.text, later.start + later.length - 1)
     soon, following = _ahead(counts, queue, done + 2, size), _ahead(counts, queue, done + 1, size)
-    prefetch(counts.items, soon.first_item)
-    prefetch(counts.items, soon.end_item - 1)
-    prefetch(counts.text, soon.start)
-    prefetch(counts.text, soon.start + soon.length - 1)
-    for back in range(1, 7):
-        prefetch(counts.nodes, max(~counts.items[max(following.end_item - back, 0)], 0))
+    if following.length <= _SHORT:
+        for back in range(1, 7):
+            prefetch(counts.nodes, _table_from_end(counts, following, back))
+    else:
+        for back in range(1, 11):
+            prefetch(counts.nodes, _table_from_end(counts, soon, back))
+            number = min(_table_from_end(counts, following, back), counts.nodes.size - 1)
+            prefetch(counts.choices, counts.nodes[number].dish)
+            prefetch(counts.items, counts.nodes[number].end_item - 1)
     if graph.steps.size > _MANY_STEPS:
         _look_ahead_at_plans(graph, counts, snapshot, queue, done, size)
 
@@ -114,6 +123,12 @@ def look_ahead(
 @inline
 def _ahead(counts: Counts, queue: Buffer, place: int, size: int) -> Record:
     return counts.nodes[queue[min(place, size - 1)]]
+
+
+@inline
+def _table_from_end(counts: Counts, node: Record, back: int) -> int:
+    """The table of an item near the end of an analysis; any number if there is none."""
+    return max(~counts.items[max(node.end_item - back, 0)], 0)
 
 
 @inline

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 OPEN, UNIT, CLOSE = "open", "unit", "close"
 
@@ -60,7 +61,7 @@ class Tree:
 
     def py_cfg(self) -> str:
         """As py-cfg writes it: a backslash goes before each of ( ) ' % and itself."""
-        return self._bracketed(lambda text: re.sub(r"[\s\\'%()]", r"\\\g<0>", text))
+        return self._bracketed(_py_cfg_word)
 
     def json(self) -> str:
         """`{"symbol": ..., "children": [...]}`, where a unit is a string."""
@@ -79,9 +80,18 @@ class Tree:
         return draw_tree(self)
 
     def _bracketed(self, escape: Callable[[str], str]) -> str:
-        marks = {OPEN: " (", UNIT: " "}
-        events = self.events()
-        return "".join(")" if k == CLOSE else marks[k] + escape(text) for k, text in events)[1:]
+        parts, pending = [], [iter(list[Tree | str]([self]))]  # `events` is too slow here
+        while pending:
+            for node in pending[-1]:
+                if isinstance(node, Tree):
+                    parts.append(" (" + escape(node.symbol))
+                    pending.append(iter(node.children))
+                    break
+                parts.append(" " + escape(node))
+            else:
+                parts.append(")")
+                pending.pop()
+        return "".join(parts)[1:-1]
 
     def _repr_svg_(self) -> str:
         return self.svg()
@@ -121,6 +131,12 @@ class GrowingTree:
         return tree
 
 
+@lru_cache(maxsize=1 << 16)
+def _py_cfg_word(text: str) -> str:
+    return re.sub(r"[\s\\'%()]", r"\\\g<0>", text)
+
+
+@lru_cache(maxsize=1 << 16)
 def _treebank_word(text: str) -> str:
     text = re.sub(r"\s", "_", text).replace("(", "-LRB-").replace(")", "-RRB-")
     return text.replace("\\", "-BSL-") if text.endswith("\\") else text  # NLTK reads \) as a leaf

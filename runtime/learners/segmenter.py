@@ -31,7 +31,6 @@ from gramlet.runtime.runs.running_text import WordSegmenter
 from gramlet.runtime.runs.step import Checkpoint
 
 T = TypeVar("T")
-SAMPLES = 100  # trees for each chain, where a vote on new text is sampled
 
 
 class Segmented(NamedTuple):
@@ -50,7 +49,7 @@ class Segmenter(Model):
         self.consulted = chains
 
     @abstractmethod
-    def vote_on(self, corpus: Corpus, samples: int, seed: int) -> np.ndarray:
+    def vote_on(self, corpus: Corpus, seed: int) -> np.ndarray:
         """Per code point of new text, the share of the vote for a segment to start there.
         A line that has no analysis has 0 throughout."""
 
@@ -116,11 +115,12 @@ class Segmenter(Model):
     def boundaries(
         self, text: Iterable[str], *, samples: int = ..., seed: int = ...
     ) -> list[list[float]]: ...
-    def boundaries(self, text: Any, *, samples: int = SAMPLES, seed: int = 0) -> Any:
-        """The probability of a cut in each gap between units."""
+    def boundaries(self, text: Any, *, samples: int = 100, seed: int = 0) -> Any:
+        """The probability of a cut in each gap between units. It is exact, so `samples` has no
+        effect, and `seed` matters only to the random baseline."""
         if samples < 1:
             raise GramletError("the number of samples must be at least 1")
-        found = (each.at_gaps(self.shares_of(each, samples, seed)) for each in self.batches(text))
+        found = (each.at_gaps(self.shares_of(each, seed)) for each in self.batches(text))
         return _as_asked(text, [line for batch in found for line in batch])
 
     @overload
@@ -142,7 +142,7 @@ class Segmenter(Model):
     def cut(self, corpus: Corpus, threshold: float | None = None) -> Segmented:
         return self._cut_by(corpus, self.shares_of(corpus), threshold)
 
-    def shares_of(self, corpus: Corpus, samples: int = SAMPLES, seed: int = 0) -> np.ndarray:
+    def shares_of(self, corpus: Corpus, seed: int = 0) -> np.ndarray:
         """As `vote_on`, with the run's own vote for the lines that it learned from."""
         shares, filled = np.zeros(len(corpus.text.codes)), corpus.filled()
         found = self._training_vote.find(corpus)[filled]
@@ -150,7 +150,7 @@ class Segmenter(Model):
         shares[gather(corpus.text.offsets, seen)[0]] = self._training_vote.of(found[found >= 0])
         if len(new):
             unseen = replace(corpus, gold=None).take(new)
-            shares[gather(corpus.text.offsets, new)[0]] = self.vote_on(unseen, samples, seed)
+            shares[gather(corpus.text.offsets, new)[0]] = self.vote_on(unseen, seed)
         return self.as_known(corpus, shares)
 
     def segmented_lines(
@@ -200,7 +200,7 @@ class Segmenter(Model):
             yield encode("the input", rows, self.run.corpus.cutting)
 
     def _alternatives(self, corpus: Corpus, count: int) -> list[list[Alternative]]:
-        shares = self.as_known(corpus, self.vote_on(corpus, SAMPLES, 0))
+        shares = self.as_known(corpus, self.vote_on(corpus, 0))
         given = self.run.known.rows_of(corpus) >= 0 if self.run.known else None
         return alternatives.best_segmentations(corpus, shares, count, self.chances_of_cuts, given)
 

@@ -269,4 +269,6 @@ class Segmenting(Schema):
         _COMMON,
         False,
     )
-    seed: Natural = option("For the trees that are sampled. Default: 0.", _COMMON, 0)
+    seed: Natural = option(
+        "For the random baseline; other models draw nothing. Default: 0.", _COMMON, 0
+    )

@@ -79,7 +79,9 @@ def check_best_trees(seed, longest):
     parser = Parser(tables, chain.state() if seed % 2 else None)
     listed = parser.best_trees(line, 0, 4)
     (best, log_best), slack = listed[0], 1e-5
-    assert parser.best_trees(line, 0, 1) == listed[:1]
+    ((alone, log_alone),) = parser.best_trees(line, 0, 1)
+    assert alone == best
+    assert math.isclose(log_alone, log_best, rel_tol=1e-9, abs_tol=1e-9)
     assert all(first[1] > second[1] - slack for first, second in pairwise(listed))
     for tree, logarithm in parser.sample_trees(line, 0, 4, seed):
         assert tree.units() == best.units() == [tables.units[unit] for unit in line]

@@ -1,6 +1,7 @@
 """The one place where functions are handed to Numba."""
 
 import contextlib
+import gc
 import hashlib
 import logging
 from collections.abc import Callable
@@ -24,6 +25,13 @@ class _Lowering(lowering.Lower):
 
 class _Library(codegen.JITCodeLibrary):
     """The code of an entry, with that of all the kernels below it."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+        for function in module.functions:
+            if not function.is_declaration:  # Numba would set up its passes for those too
+                passes, builder = self._codegen._function_pass_manager()
+                passes.run(function, builder)
 
     def add_linking_library(self, library: Any) -> None:
         below = library._linking_libraries if isinstance(library, _Part) else []
@@ -148,11 +156,30 @@ class _ExplainTheWait(event.Listener):
             self.explained = True
             logging.getLogger("gramlet").warning(
                 "Compiling Gramlet's kernels for this machine. This happens once, and takes "
-                "up to half a minute."
+                "some fifteen seconds."
             )
 
     def on_end(self, ended: event.Event) -> None:
         pass
 
 
+class _PauseCollection(event.Listener):
+    """The compiler makes millions of objects that live on, and searching them for garbage takes
+    an eighth of its time."""
+
+    depth, was_on = 0, False
+
+    def on_start(self, started: event.Event) -> None:
+        if self.depth == 0:
+            self.was_on = gc.isenabled()
+            gc.disable()
+        self.depth += 1
+
+    def on_end(self, ended: event.Event) -> None:
+        self.depth -= 1
+        if self.depth == 0 and self.was_on:
+            gc.enable()
+
+
 event.register("numba:compile", _ExplainTheWait())
+event.register("numba:compile", _PauseCollection())

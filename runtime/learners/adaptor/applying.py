@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -29,6 +30,7 @@ from gramlet.runtime.learners.segmenter import lines_with_others
 # Stands for every unit that neither the corpus nor the grammar names. No text can spell it, and no
 # named class holds it.
 _UNSEEN = "<? ?>"
+_PART = 10_000  # units whose trees are held at a time
 
 
 class Parse(NamedTuple):
@@ -98,6 +100,21 @@ class Applier:
         else:
             found = reader.parser.sample_trees(numbers, self._root, count, seed)
         return [Parse(tree if usual else _respelled(tree, units), weight) for tree, weight in found]
+
+    def best_parses(self, corpus: Corpus) -> Iterator[list[Parse]]:
+        """As `parses(units, 1)` for each line, and far faster."""
+        free = replace(corpus, gaps=None, gold=None)
+        firsts = np.flatnonzero(np.diff(corpus.offsets[:-1] // _PART, prepend=-1)).tolist()
+        for first, end in pairwise([*firsts, len(corpus)]):
+            part = free.take(np.arange(first, end))
+            found: list[list[Parse]] = [[] for _ in range(len(part))]
+            for parser, lines, utterances in self._groups(part):
+                for line, best in zip(lines.tolist(), parser.best_of_each(utterances), strict=True):
+                    if best and parser is self._usual.parser:
+                        found[line].append(Parse(*best))
+                    elif best:
+                        found[line].append(Parse(_respelled(best[0], part.line(line)), best[1]))
+            yield from found
 
     def random_trees(self, count: int, seed: int, longest: int) -> Iterator[Tree]:
         generator = Generator(self.tables, self.state, seed)

@@ -107,7 +107,7 @@ class AdaptorModel(Segmenter):
             facts["underivable_known"] = list(map(self.run.known.place, misfits))
         return facts | ({"found": self.grammar.found} if self.grammar.found else {})
 
-    def vote_on(self, corpus: Corpus, samples: int, seed: int) -> np.ndarray:
+    def vote_on(self, corpus: Corpus, seed: int) -> np.ndarray:
         if not (choice := self.choice):
             return self._of_each(lambda chain: chain.shares(corpus), corpus).mean(0)
         seats = {self._by_chain[chain]: self._learner.seat_of(chain) for chain, _ in self.ranked}

@@ -34,10 +34,8 @@ class TreePrinter(Printer):
         lines, failures, first = 0, 0, ""
         for corpus in batches:
             totals = (self.model or applier).log_probabilities(corpus) if style.json else None
-            for line in range(len(corpus)):
+            for line, parses in enumerate(_parses(applier, corpus, style)):
                 units, number = corpus.line(line), int(corpus.numbers[line])
-                seed = style.seed * 1_000_003 + number if style.sample else None
-                parses = applier.parses(units, style.count or 1, seed)
                 if totals is None:
                     yield self._brackets(units, parses, style)
                 else:
@@ -106,3 +104,14 @@ class TreePrinter(Printer):
         )
         head = {"line": number, "units": units, "log_probability": total if parses else None}
         return f'{json.dumps(head, ensure_ascii=False)[:-1]}, "trees": [{trees}]}}\n'
+
+
+def _parses(applier: Applier, corpus: Corpus, style: Parsing) -> Iterator[list[Parse]]:
+    """Of each line."""
+    count = style.count or 1
+    if count == 1 and not style.sample:
+        yield from applier.best_parses(corpus)
+        return
+    for line, number in enumerate(corpus.numbers.tolist()):
+        seed = style.seed * 1_000_003 + number if style.sample else None
+        yield applier.parses(corpus.line(line), count, seed)

@@ -13,7 +13,7 @@ from gramlet.runtime.data.reader import corpus_of, read_analyses
 from gramlet.runtime.data.reading import Reading
 from gramlet.runtime.data.sources import open_source
 from gramlet.runtime.files.tsv import write_table
-from gramlet.runtime.learners.segmenter import SAMPLES, Segmenter
+from gramlet.runtime.learners.segmenter import Segmenter
 from gramlet.runtime.runs.archives import Arrays
 from gramlet.runtime.runs.folder import Run
 from gramlet.runtime.runs.learner import Learner, Stop
@@ -77,12 +77,12 @@ class BaselineModel(Segmenter):
     def vote(self, chains: Iterable[Checkpoint] | None = None) -> np.ndarray:
         return self._learner.shares.astype(float)
 
-    def shares_of(self, corpus: Corpus, samples: int = SAMPLES, seed: int = 0) -> np.ndarray:
+    def shares_of(self, corpus: Corpus, seed: int = 0) -> np.ndarray:
         if self._learner.cuts_repeats_alike:
-            return super().shares_of(corpus, samples, seed)
-        return self.vote_on(corpus, samples, seed)
+            return super().shares_of(corpus, seed)
+        return self.vote_on(corpus, seed)
 
-    def vote_on(self, corpus: Corpus, samples: int, seed: int) -> np.ndarray:
+    def vote_on(self, corpus: Corpus, seed: int) -> np.ndarray:
         return by_code_point(corpus, self._learner.cuts(corpus, seed)).astype(float)
 
     def write_results(self, folder: Path) -> None:

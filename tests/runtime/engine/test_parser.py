@@ -35,6 +35,17 @@ def test_the_chart_equals_a_slow_one(problem, other, trained):
     assert np.exp(found) == pytest.approx(expected, rel=1e-9, abs=0)
 
 
+@given(random_problems(), st.lists(st.integers(0, 1), min_size=1, max_size=10), st.booleans())
+def test_the_best_tree_of_each_line_is_the_first_that_the_search_finds(problem, other, trained):
+    tables, strings = problem
+    state = learned(tables, Utterances.of(strings, 0)) if trained else None
+    parser, strings = Parser(tables, state), [strings[0], other, strings[-1]]
+    found = list(parser.best_of_each(Utterances.of(strings, 0)))
+    for string, best in zip(strings, found, strict=True):
+        searched = parser.best_trees(string, 0, 2)[:1]
+        assert [best] == ([(tree, pytest.approx(weight)) for tree, weight in searched] or [None])
+
+
 @pytest.mark.parametrize("length", [STRIDE, STRIDE + 1, 2 * STRIDE, 2 * STRIDE + 1, 3 * STRIDE + 2])
 def test_long_spellings_and_dishes_are_found(length):
     word = ("abbab" * length)[:length]

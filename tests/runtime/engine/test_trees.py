@@ -49,7 +49,8 @@ def test_the_parser_agrees_with_the_oracle(problem, constrained, data):
         sorted(exact.values())[::-1], rel=1e-6, abs=0
     )
     assert {tree: math.exp(log) for tree, log in listed} == pytest.approx(exact, rel=1e-9, abs=0)
-    assert parser.best_trees(string, 0, 1, known) == listed[:1]
+    first = [(tree, pytest.approx(log, abs=1e-9)) for tree, log in listed[:1]]
+    assert parser.best_trees(string, 0, 1, known) == first
     assert math.exp(parser.log_probabilities(line)[0]) == pytest.approx(total, rel=1e-9, abs=0)
     assert {tree for tree, _ in parser.sample_trees(string, 0, 20, 0, known)} <= set(exact)
     if not exact:
