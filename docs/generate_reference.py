@@ -40,15 +40,15 @@ SHARED = ("Reading the text", "Running")  # groups that are listed once, at the 
 CLASSES = {
     "Any model": (
         "gramlet.runtime.runs.model:Model",
-        "segmentation votes scores words trace grammar options record path finished save",
+        "segmentation votes scores test_scores words rules trace grammar options record path finished save",
     ),
     "A model of raw text": (
         "gramlet.runtime.learners.segmenter:Segmenter",
-        "segment segmentations segment_words boundaries log_probability doubtful",
+        "segment segmentations segment_words boundaries log_probability doubts",
     ),
     "A model of an adaptor grammar": (
         "gramlet.runtime.learners.adaptor.model:AdaptorModel",
-        "lexicon rules trees parse parses generate random_trees",
+        "lexicon trees parse parses generate random_trees",
     ),
     "Tree": ("gramlet:Tree", "units spans only brackets py_cfg json svg"),
     "Experiment": ("gramlet:Experiment", "finished rows tables text compare"),
@@ -127,9 +127,7 @@ def python() -> list[str]:
     parts = [PYTHON, table("Option", renamed), table("In gramlet", names)]
     for title, (home, listed) in CLASSES.items():
         owner = resolve_name(home)
-        rows = [
-            member(name, getattr(owner, name)) for name in listed.split() if hasattr(owner, name)
-        ]
+        rows = [member(name, getattr(owner, name)) for name in listed.split()]
         parts.append(f"### {title}\n\n{table('Name', rows)}")
     return parts
 

@@ -8,6 +8,7 @@ parse. `sh` blocks are for what needs a network, real corpora or hours, and do n
 
 import os
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -61,3 +62,8 @@ def test_links_lead_somewhere(page):
     prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", page.read_text(encoding="utf-8")))
     links = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", prose)
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_reference_is_up_to_date():
+    generator = runpy.run_path(str(ROOT / "docs/generate_reference.py"))
+    assert generator["page"]() == generator["PAGE"].read_text(encoding="utf-8"), "make reference"

@@ -28,7 +28,7 @@ class Options(Reading):
 
     sweeps: Count | None = option(
         "Passes over the corpus, for each chain. Default: 1000, falling to 200 past 100,000 units "
-        "unless --burn-in, --thin or --anneal-sweeps is given; 60 for CCG.",
+        "unless --burn-in, --thin or --anneal-sweeps is given; 200 for a committee; 60 for CCG.",
         _COMMON,
     )
     chains: Chains | None = option(

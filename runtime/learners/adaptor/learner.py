@@ -43,7 +43,7 @@ from gramlet.runtime.runs.learner import Health, Learner, Printer, Stop
 from gramlet.runtime.runs.options import Options
 from gramlet.runtime.schema import options_of
 
-SWEEPS = 1000
+SWEEPS, FEWEST_SWEEPS = 1000, 200
 _MOST_SHOWN = 60  # of the units that were found for a class
 
 
@@ -83,10 +83,14 @@ class AdaptorLearner(Learner[_State]):
     @classmethod
     def settle(cls, grammar: Grammar, corpus: Corpus, options: Options) -> Options:
         if options.given().keys().isdisjoint({"sweeps", "burn_in", "thin", "anneal_sweeps"}):
-            options = replace(options, sweeps=default_sweeps(len(corpus.units)))
+            # A committee's vote evens out more than longer chains would.
+            sweeps = FEWEST_SWEEPS if grammar.committee else default_sweeps(len(corpus.units))
+            options = replace(options, sweeps=sweeps)
         seats = len(grammar.members)
         chains = math.ceil(cls.defaults["chains"] / seats) * seats  # an equal say for each
         stated = {"chains": chains, "threshold": grammar.threshold}
+        if (options.chains or chains) < seats:  # its threshold is for the vote of all members
+            stated["threshold"] = None
         return super().settle(grammar, corpus, Options.of(stated | options.given()))
 
     def prepared(self) -> Self:
@@ -237,7 +241,7 @@ class AdaptorLearner(Learner[_State]):
 
 def default_sweeps(units: int) -> int:
     """A sweep of a large corpus makes more moves, so it gets fewer: about the same work in all."""
-    return min(max(round(SWEEPS * 100_000 // max(units, 1), -1), 200), SWEEPS)
+    return min(max(round(SWEEPS * 100_000 // max(units, 1), -1), FEWEST_SWEEPS), SWEEPS)
 
 
 def _tables_file(member: int) -> str:

@@ -87,3 +87,9 @@ def test_a_unit_that_was_never_seen_falls_in_its_named_class():
     assert tree.units() == list("７学ø!")
     with pytest.raises(gramlet.GramletError, match="not this one"):
         gramlet.fit(grammar, ["γάτα"], sweeps=2)
+
+
+def test_part_of_a_committee_votes_by_majority_and_all_of_it_makes_few_sweeps():
+    with pytest.warns(UserWarning, match="3 members and 2 chains"):
+        model = gramlet.fit(SIZES, LINES, chains=2)
+    assert (model.options.threshold, model.options.sweeps) == (0.5, 200)
