@@ -40,7 +40,8 @@ SHARED = ("Reading the text", "Running")  # groups that are listed once, at the 
 CLASSES = {
     "Any model": (
         "gramlet.runtime.runs.model:Model",
-        "segmentation votes scores test_scores words rules trace grammar options record path finished save",
+        "segmentation votes scores test_scores words rules trace grammar options record "
+        "path finished save",
     ),
     "A model of raw text": (
         "gramlet.runtime.learners.segmenter:Segmenter",
