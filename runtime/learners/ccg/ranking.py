@@ -27,6 +27,7 @@ from gramlet.runtime.learners.ccg.new_forms import UNKNOWN, Spelling
 from gramlet.runtime.learners.ccg.signs.forest import instances
 from gramlet.runtime.runs import edits
 
+_LONG_WORD = 40  # letters
 _LONGEST_NEW = 30  # letters in an unknown stem
 
 
@@ -34,7 +35,8 @@ class RankedModel(LexiconModel):
     """Readings and forms come likeliest first, each with its `probability`."""
 
     def parse(self, word: str, count: int = MOST_LISTED) -> list[Derivation]:
-        readings = WordGrammar.parse(self._grammar_for(word), self.spelled(word), _pool(count))
+        pool = _pool(count, len(word))
+        readings = WordGrammar.parse(self._grammar_for(word), self.spelled(word), pool)
         return self._ranker.ranked(readings)[:count]
 
     def count_readings(self, word: str) -> int:
@@ -64,9 +66,11 @@ class RankedModel(LexiconModel):
         return Ranker(examples, self.lexicon, self.inventory, self.vowels, self.is_edited)
 
 
-def _pool(count: int) -> int:
+def _pool(count: int, letters: int = 0) -> int:
     """How many of the heaviest are weighed again. A count under 1 stays, and is refused."""
-    return max(count, MOST_LISTED) if count > 0 else count
+    # Weighing a reading costs the square of its length, so a very long word gets fewer.
+    most = MOST_LISTED * _LONG_WORD**2 // max(letters, _LONG_WORD) ** 2
+    return max(count, most) if count > 0 else count
 
 
 class Ranker:
