@@ -58,7 +58,7 @@ FILES = {
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         ("\ufeff" + CLEAN).encode("utf-16-be"),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
     ],
 )
 def test_a_file_as_users_save_it_reads_as_the_clean_one(read, saved):

@@ -57,13 +57,15 @@ def test_compressed_files_are_read(tmp_path, pack):
         (b"a\nb\ncaf\xe9\n", r"f:3: .*--encoding"),
         (b"\x89PNG\r\n\x1a\n\0\0", "binary"),
         ("ab".encode("utf-16-le"), "--encoding utf-16le"),
-        (gzip.compress(b"abc\n" * 99)[:-9], "gzip file is damaged"),
+        (gzip.compress(b"abc\n" * 99, mtime=0)[:-9], "gzip file is damaged"),
         (bz2.compress(b"abc\n" * 99)[:-9], "bzip2 file is damaged"),
         (lzma.compress(b"abc\n" * 99)[:30], "xz file is damaged"),
         (zipped("a")[:40], "zip file is damaged"),
         (zipped("a", "b"), "holds 2 files"),
         (zipped("[Content_Types].xml", "xl/workbook.xml"), "save it as CSV"),
     ],
+    # Archives hold the time of day, and parallel workers must agree on the names of the cases.
+    ids=lambda value: value if isinstance(value, str) else "bytes",
 )
 def test_unreadable_bytes_are_explained(tmp_path, contents, message):
     (tmp_path / "f").write_bytes(contents)
