@@ -78,7 +78,7 @@ def test_brute_force_knows_that_abab_is_ab_twice():
     ],
 )
 def test_samples_follow_the_posterior(text, lines, discount, relabel):
-    assert_follows(*sampled(text, lines, discount, relabel=relabel))
+    assert_follows(*sampled(text, lines, discount, relabel=relabel, sweeps=60_000))
 
 
 def test_a_sampler_that_always_accepts_is_caught():
